@@ -106,3 +106,11 @@ def check_range(name: str, value: Any, low: float, high: float, *, above: bool =
         most = f" and at most {high:g}" if isfinite(high) else ""
         least = "above" if above else "of at least"
         raise SettingError(f"{name} must be a number {least} {low:g}{most}, not {value!r}.")
+
+
+def check_whole(name: str, value: Any, low: float, high: float) -> None:
+    """Refuse a setting that is not a whole number in low..high."""
+    number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (number and low <= value <= high and value % 1 == 0):
+        span = f"from {low} to {high:,}" if isfinite(high) else f"of at least {low}"
+        raise SettingError(f"{name} must be a whole number {span}, not {value!r}.")
