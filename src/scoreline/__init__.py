@@ -25,20 +25,20 @@ if TYPE_CHECKING:
     from scoreline.auditing.checklist import checklist as checklist
     from scoreline.betting.accumulators import Accumulator as Accumulator
     from scoreline.betting.accumulators import accumulator as accumulator
+    from scoreline.betting.arbitrage import arbitrage_stakes as arbitrage_stakes
     from scoreline.betting.backtest import BetBacktest as BetBacktest
     from scoreline.betting.backtest import bet_backtest as bet_backtest
     from scoreline.betting.bankroll import drawdown as drawdown
-    from scoreline.betting.best_odds import arbitrage_stakes as arbitrage_stakes
     from scoreline.betting.hedging import Hedge as Hedge
     from scoreline.betting.hedging import cash_out as cash_out
     from scoreline.betting.hedging import hedge as hedge
+    from scoreline.betting.ledger.bets import Bets as Bets
+    from scoreline.betting.ledger.sheets.importing import Added as Added
     from scoreline.betting.plans import Plan as Plan
     from scoreline.betting.plans import load_plan as load_plan
     from scoreline.betting.plans import register as register
     from scoreline.betting.positions import Bet as Bet
     from scoreline.betting.record import Record as Record
-    from scoreline.betting.recorded import Bets as Bets
-    from scoreline.betting.sheets.importing import Added as Added
     from scoreline.betting.significance import adjust_p_values as adjust_p_values
     from scoreline.betting.significance import false_positives as false_positives
     from scoreline.betting.stakes import Flat as Flat
@@ -136,9 +136,9 @@ if TYPE_CHECKING:
 # Names load on first use, so that a job pays only for the layers that it needs.
 _MODULES = {
     "betting.accumulators": "accumulator Accumulator",
-    "betting.sheets.importing": "Added",
+    "betting.ledger.sheets.importing": "Added",
     "analysis.arbitrage": "arbitrage Arbitrage",
-    "betting.best_odds": "arbitrage_stakes",
+    "betting.arbitrage": "arbitrage_stakes",
     "betting.hedging": "hedge Hedge cash_out",
     "betting.positions": "Bet",
     "betting.bankroll": "drawdown",
@@ -198,7 +198,7 @@ _MODULES = {
     "sources.inspection": "inspect Inspection",
     "sources.sample": "sample sample_path",
     "store": "Store",
-    "betting.recorded": "Bets",
+    "betting.ledger.bets": "Bets",
     "synthetic": "synth Bookmaker World",
     "auditing.audit": "audit Audit",
     "auditing.checklist": "checklist Checklist",

@@ -6,7 +6,7 @@ import pytest
 from auditing.worlds import END, LEAGUE, MODELS, START, plan, registered, world
 
 import scoreline as sl
-from scoreline.auditing.preregistration import Standing
+from scoreline.auditing.preregistration import Preregistration
 from scoreline.betting.plans import exploratory
 
 TERMS = "--competition", LEAGUE, "--bookmaker", "bet365", "--from", START, "--to", END
@@ -85,11 +85,11 @@ def test_a_users_model_that_changes_after_registration_is_altered():
 
     by, model = 0.5, Own()
     own = registered(model=model)
-    assert not Standing.of(own, None).altered
+    assert not Preregistration.of(own, None).altered
     by = 0.6
-    assert Standing.of(own, None).altered
+    assert Preregistration.of(own, None).altered
     by, model.level = 0.5, 2.0
-    assert Standing.of(own, None).altered
+    assert Preregistration.of(own, None).altered
     with pytest.raises(sl.SettingError, match="your own code"):
         sl.load_plan("p")
 
@@ -180,6 +180,6 @@ def test_rival_plans_count_and_an_early_look_does_not():
     sl.compare_plans([registered()], world().history.as_of("2023-01-01"))
     sl.compare_plans([plan()], world().history)
     registered("next", start="2023-08-01", end="2024-06-01")
-    assert Standing.of(plan(), None).trials == 1
+    assert Preregistration.of(plan(), None).trials == 1
     registered("rival", competitions="E0")
-    assert Standing.of(plan(), None).trials == 2
+    assert Preregistration.of(plan(), None).trials == 2

@@ -7,8 +7,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import scoreline as sl
+from scoreline.betting.ledger.sheets.wording import read_pick
 from scoreline.betting.selections import label
-from scoreline.betting.sheets.wording import read_pick
 
 HISTORY = sl.sample()
 HEAD = "Date,Match,Bet,Odds,Stake,Result,Profit\n"

@@ -146,6 +146,17 @@ def test_the_command_hedges_recorded_bets_in_play(run):
     assert "+5.00 on every score" in out and "cash-out" not in out
 
 
+def test_a_recorded_commission_holds_when_another_is_stated(run):
+    known = sl.sample().as_of("2016-09-23")
+    terms = {"odds": 3, "stake": 10, "bookmaker": "smarkets", "commission": 0.02}
+    sl.Bets().add(known, "Arsenal", "Chelsea", "home", **terms)
+    words = "hedge", sl.sample_path(), "--as-of", "2016-09-23", "--home", "Arsenal"
+    words += "--away", "Chelsea", "--rates", 1.5, 1.1, "--offer", "lay home @ 2 smarkets"
+    for stated, rate in (("matchbook=1%", 0.02), ("Smarkets=1%", 0.01)):
+        out = run(*words, "--commission", stated, "--format", "csv")[1]
+        assert float(next(csv.DictReader(io.StringIO(out)))["commission"]) == rate
+
+
 def arbitrages(*books, quotes=(), **strategy):
     known = with_quotes(history(book("pinnacle", EVEN), *books, status="scheduled"), *quotes)
     return sl.arbitrage(known.as_of(KICKOFF.replace(hour=9)), sl.Strategy(**EVERY | strategy))

@@ -152,3 +152,10 @@ def test_a_past_moment_lists_no_later_bet():
     for day in ("2024-08-10", "2024-08-16"):
         sl.Bets().add(history().as_of(day), "Alder", "Birch", "home", odds=3, stake=10)
     assert sl.Bets().settled(history().as_of("2024-08-12")).bets["id"].to_list() == [1]
+
+
+def test_the_command_says_so_when_no_bet_is_listed(run):
+    sl.Bets().add(sl.sample().as_of("2016-09-23"), "Arsenal", "Chelsea", "home", odds=3, stake=10)
+    code, _, notes = run("bets", sl.sample_path(), "--as-of", "2016-09-01")
+    assert code == 0 and "No recorded bet was placed by 2016-09-01" in notes
+    assert "No recorded" not in run("bets", sl.sample_path())[2]

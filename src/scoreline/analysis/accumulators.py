@@ -1,20 +1,20 @@
 """An accumulator, written in words, against a fit."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import polars as pl
 
-from scoreline.betting.accumulators import Accumulator, accumulator
-from scoreline.betting.selections import label, market_of
-from scoreline.betting.sheets.wording import read_legs
+from scoreline.betting.accumulators import accumulator
+from scoreline.betting.ledger.sheets.wording import read_legs
+from scoreline.betting.selections import label
 from scoreline.errors import SettingError
 from scoreline.history import History
 from scoreline.markets.catalogue import GOALS
 from scoreline.models.base import Fit
 
 
-def priced_legs(fit: Fit, history: History, texts: Sequence[str]) -> Accumulator:
+def priced_legs(fit: Fit, history: History, texts: Sequence[str]) -> pl.DataFrame:
+    """A row for each leg, and a last one for the whole bet."""
     legs, fixtures = read_legs(texts, history), []
     for (day, home, away, *_), pick, _ in legs:
         if pick.of != GOALS:
@@ -24,7 +24,9 @@ def priced_legs(fit: Fit, history: History, texts: Sequence[str]) -> Accumulator
             raise SettingError(
                 f"{home} v {away} on {day} is not a fixture. Look back with --as-of."
             )
-    picks = [(n, market_of(*leg.pick[1:]), f"{leg.odds}") for n, leg in enumerate(legs)]
+    picks = [(n, leg.pick.to_market(), f"{leg.odds}") for n, leg in enumerate(legs)]
     found = accumulator(fit.predict(pl.concat(fixtures)), picks)
     names = pl.Series([label(*leg.pick, False) for leg in legs])
-    return replace(found, legs=found.legs.with_columns(bet=names))
+    whole = {"match": "All legs", "odds": found.odds, "fair_odds": found.fair_odds}
+    rows = found.legs.with_columns(bet=names), pl.DataFrame([whole | {"edge": found.edge}])
+    return pl.concat(rows, how="diagonal")

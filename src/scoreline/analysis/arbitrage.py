@@ -6,26 +6,22 @@ from datetime import datetime
 import numpy as np
 import polars as pl
 
-from scoreline.analysis.sound_prices import sound_prices
-from scoreline.analysis.value import EVERY_PRICE
+from scoreline.analysis.current_prices import CurrentPrices
 from scoreline.betting.levelling import TINY, sure_stakes
 from scoreline.betting.offers import LONE_EDGE
-from scoreline.betting.open_positions import as_bets
-from scoreline.betting.positions import any_score, payouts
+from scoreline.betting.positions import any_score, as_bets, payouts
 from scoreline.betting.selections import BET
 from scoreline.betting.settlement import liability
-from scoreline.betting.strategy import Strategy, as_strategy
+from scoreline.betting.strategy import EVERY_PRICE, Strategy, as_strategy
 from scoreline.errors import SettingError, check_range
 from scoreline.evaluation.schedule import Competitions
 from scoreline.history import History
-from scoreline.history.coming import coming
 from scoreline.markets.catalogue import FULL_TIME, GOALS
-from scoreline.store import database
 
 _MATCH = ("date", "competition", "home", "away")
 _PRICE = (*BET, "bookmaker", "odds", "commission", "priced_at")
 _MONEY = ("stake", "liability", "profit", "most", "return")
-_MANY = 10.0  # a rate at which every plausible count of corners has a chance
+_CORNERS_RATE = 10.0  # a rate at which every plausible count of corners has a chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,10 +103,8 @@ def arbitrage(
     check_range("The outlay", outlay, 0, 1e15, above=True)
     if not isinstance(history, History):
         raise SettingError("Arbitrage is found in a History: pass your data to scoreline.read.")
-    now = history.moment or database.now()
-    known = history.as_of(now) if (history.matches["known_at"] > now).any() else history
-    fixtures = coming(known, competitions)
-    offers, notes = sound_prices(known, fixtures, as_strategy(strategy or EVERY_PRICE), now)
+    prices = CurrentPrices(history, as_strategy(strategy or EVERY_PRICE), competitions)
+    offers, notes = prices.trusted()
     if offers.is_empty():
         notes.append("No coming fixture has a fresh price. Add odds, or look back with --as-of.")
     # The halves of a count other than goals are each searched alone.
@@ -126,10 +120,11 @@ def arbitrage(
     notes += [f"Set aside: prices that no other bookmaker confirms ({lone:,})."] * bool(lone)
     none = offers.clear().with_columns(**dict.fromkeys(_MONEY, 0.0), id=0)
     rows = pl.concat([none, *sets], how="diagonal")
-    rows = rows.join(fixtures.select("match_id", *_MATCH), on="match_id", maintain_order="left")
+    fixtures = prices.fixtures.select("match_id", *_MATCH)
+    rows = rows.join(fixtures, on="match_id", maintain_order="left")
     rows = rows.sort(-pl.col("return"), -pl.col("most"), "id", maintain_order=True)
     rows = rows.select(pl.col("id").rle_id().cast(pl.Int64) + 1, *_MATCH, *_PRICE, *_MONEY)
-    return Arbitrage(rows, tuple(notes), now)
+    return Arbitrage(rows, tuple(notes), prices.now)
 
 
 def _best_set(offers: pl.DataFrame, outlay: float) -> tuple[pl.DataFrame | None, int]:
@@ -137,7 +132,7 @@ def _best_set(offers: pl.DataFrame, outlay: float) -> tuple[pl.DataFrame | None,
     goals, dropped = offers["of"][0] == GOALS, 0
     while offers.height > 1:
         bets = as_bets(offers if goals else offers.with_columns(period=pl.lit(FULL_TIME)))
-        paid = payouts(bets, any_score() if goals else any_score(_MANY))
+        paid = payouts(bets, any_score() if goals else any_score(_CORNERS_RATE))
         if (stakes := sure_stakes(paid)) is None:
             break
         profit = paid.profit(stakes)

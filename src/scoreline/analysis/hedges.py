@@ -1,22 +1,21 @@
 """A position and the prices to hedge it at, from lines of text or from the data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import polars as pl
 
-from scoreline.analysis.sound_prices import sound_prices
+from scoreline.analysis.current_prices import CurrentPrices
 from scoreline.betting.exchanges import is_exchange
-from scoreline.betting.open_positions import as_bets
-from scoreline.betting.positions import Bet
-from scoreline.betting.selections import BET, label, market_of
-from scoreline.betting.sheets.wording import Sides, read_pick, read_typed
+from scoreline.betting.hedging import Hedge
+from scoreline.betting.ledger.sheets.wording import Sides, read_pick, read_typed
+from scoreline.betting.positions import Bet, as_bets
+from scoreline.betting.selections import BET, label
 from scoreline.betting.strategy import Strategy
 from scoreline.errors import SettingError
 from scoreline.history import History
-from scoreline.history.coming import coming
 from scoreline.history.schema import EXCHANGE
 from scoreline.markets.catalogue import GOALS
-from scoreline.store import database
 
 Named = tuple[list[str], list[Bet]]  # each bet in words, and the bets
 
@@ -36,7 +35,7 @@ def typed_bets(texts: Sequence[str], sides: Sides, strategy: Strategy, *, staked
         book = typed.bookmaker or (EXCHANGE if lay else None)
         if lay and book and not is_exchange(book) and book not in strategy.commission:
             raise SettingError(f"Give the commission of {book}, as in --commission {book}=2%.")
-        fee, market = strategy.commission_at(book or ""), market_of(*pick[1:])
+        fee, market = strategy.commission_at(book or ""), pick.to_market()
         bets.append(
             Bet(market, typed.odds, typed.stake or 0, lay=lay, commission=fee, bookmaker=book)
         )
@@ -44,12 +43,29 @@ def typed_bets(texts: Sequence[str], sides: Sides, strategy: Strategy, *, staked
     return names, bets
 
 
-def standing_prices(
+def current_prices(
     history: History, home: str, away: str, strategy: Strategy
 ) -> tuple[Named, list[str]]:
-    """The sound prices of a coming match, and notes on those set aside."""
-    now = history.moment or database.now()
-    fixture = coming(history).filter(home=home, away=away).head(1)
-    offers, notes = sound_prices(history, fixture, strategy, now)
-    offers = offers.filter(pl.col("of") == GOALS)
+    """The usable prices on a coming match's goals, and notes on those set aside."""
+    offers, notes = CurrentPrices(history, strategy, match=(home, away)).trusted()
+    offers = offers.filter(of=GOALS)
     return ([label(*row) for row in offers.select(*BET).rows()], as_bets(offers)), notes
+
+
+def with_recorded_rates(
+    strategy: Strategy, position: Sequence[Bet], stated: Mapping[str, float]
+) -> Strategy:
+    """A bookmaker's commission on the open bets holds for its new ones, unless it is `stated`."""
+    rates = {bet.bookmaker: bet.commission for bet in position if bet.bookmaker}
+    return replace(strategy, commission={**rates, **stated})
+
+
+def hedge_rows(found: Hedge | None, names: list[str], cash_out: float | None) -> pl.DataFrame:
+    """The bets to place, each with the profit and the fair cash-out. `names` are the offers'."""
+    rows = pl.DataFrame({"profit": [None]}, {"profit": pl.Float64})
+    if found is not None:
+        words = pl.Series(names, dtype=pl.String).gather(found.stakes["offer"])
+        rows = found.stakes.drop("offer").with_columns(
+            bet=words, profit=found.profit, most=found.most
+        )
+    return rows.with_columns(cash_out=pl.lit(cash_out, pl.Float64))

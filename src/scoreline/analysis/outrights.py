@@ -25,7 +25,7 @@ def outright_value(
     prices: str | os.PathLike[str] | pl.DataFrame,
     strategy: Strategy | None = None,
 ) -> pl.DataFrame:
-    """Fair odds, the best price, the edge and the lowest price worth taking. Never a tip.
+    """Fair odds, the best price, the edge and the lowest price worth recording. Never a tip.
 
     Parameters
     ----------

@@ -1,22 +1,26 @@
 """The registered plans, listed and compared."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
+from shlex import quote
 
 import polars as pl
 
-from scoreline.auditing.preregistration import Log, Standing
+from scoreline.auditing.preregistration import Preregistration, TrialLog
 from scoreline.betting.backtest import run_plans
-from scoreline.betting.plans import Plan, as_today, load_plan
+from scoreline.betting.exchanges import may_be_exchange
+from scoreline.betting.plans import Plan, load_plan, upgraded_terms
 from scoreline.betting.pricing import SHARP
 from scoreline.errors import SettingError
+from scoreline.evaluation.backtesting import tuned_until
 from scoreline.evaluation.fingerprints import OWN
 from scoreline.evaluation.trials import Where
 from scoreline.history import History
+from scoreline.sources.sheets.odds_formats import known_bookmaker
 
 
 def plans(store: Where = None) -> pl.DataFrame:
-    """Every registered plan, with its hash, time and standing.
+    """Every registered plan, with its hash, time and status.
 
     Parameters
     ----------
@@ -39,9 +43,9 @@ def plans(store: Where = None) -> pl.DataFrame:
     >>> sl.plans().select("name", "status", "trials").rows()
     [('homes', 'fixed beforehand', 1)]
     """
-    log, rows = Log(store), []
+    log, rows = TrialLog(store), []
     for name, hash_, terms, at in {entry.name: entry for entry in log.entries}.values():
-        standing, model = log.standing(name, as_today(terms)), terms["model"]
+        standing, model = log.standing(name, upgraded_terms(terms)), terms["model"]
         strategy = terms["strategy"]
         rows.append(
             {
@@ -98,11 +102,31 @@ def compare_plans(
         raise SettingError("Name at least one plan.")
     results = run_plans(chosen, history, store=store)
     periods = {(plan.start, plan.end): plan for plan in chosen}
-    counts = {period: Standing.of(plan, store).trials for period, plan in periods.items()}
+    counts = {period: Preregistration.of(plan, store).trials for period, plan in periods.items()}
     rows = []
     for result in results:
         trials, clv = max(counts[result.plan.start, result.plan.end], len(chosen)), result.clv
-        more = {"z": clv.mean / clv.se, "trials": trials, "corrected": clv.corrected(trials).low}
+        low = clv.corrected(trials).low
+        more = {"z": clv.mean / clv.se, "trials": trials, "corrected_clv_low": low}
         rows.append({"plan": result.plan.name} | result.figures() | more)
-    frame = pl.DataFrame(rows).fill_nan(None).rename({"corrected": "corrected_clv_low"})
+    frame = pl.DataFrame(rows).fill_nan(None)
     return frame.sort("z", descending=True, nulls_last=True, maintain_order=True)
+
+
+def advice(plan: Plan, store: Where) -> Iterator[str]:
+    """What would stop a newly registered plan from getting a GO, or else the next step."""
+    for name in plan.strategy.bookmakers:
+        if not known_bookmaker(name):
+            yield f"Check that your data spells a bookmaker {name!r}."
+        if may_be_exchange(name) and name not in plan.strategy.commission:
+            yield f"{name} may be an exchange. A GO needs --commission {name}=2%, or your own rate."
+    standing, tuned = Preregistration.of(plan, store), tuned_until(plan.model)
+    seen = max((trial.last for trial in standing.earlier), default=None)
+    if seen:
+        yield f"It is late, and cannot get a GO: logged runs have seen its matches up to {seen}."
+    if standing.altered:
+        yield "It is altered, and cannot get a GO. Register these terms under a new name."
+    if early := tuned and tuned > plan.start:
+        yield f"It cannot get a GO: the model's settings come from matches before {tuned}."
+    if not (seen or standing.altered or early):
+        yield f"Next: scoreline checklist DATA --plan {quote(plan.name)}"

@@ -20,9 +20,7 @@ _SHOWN = ("date", "competition", "season", "home", "away")
 
 class TrackRecord(NamedTuple):
     comparison: Comparison
-    matches: (
-        pl.DataFrame
-    )  # each forecast with its `score`, and the `chance` that it gave the result
+    matches: pl.DataFrame  # each forecast, its `score`, and the `chance` that it gave the result
 
 
 def track_record(

@@ -9,21 +9,25 @@ import polars as pl
 from scoreline.auditing.checklist import Checklist
 from scoreline.auditing.edge import lacks_edge, markets
 from scoreline.betting.bankroll import affordable
-from scoreline.betting.priced_offers import OFFER
-from scoreline.betting.pricing import Priced
-from scoreline.betting.recorded import Bets
+from scoreline.betting.ledger import settling, storage
+from scoreline.betting.period import OFFER
+from scoreline.betting.pricing import PricedOffers
 from scoreline.betting.selections import MARKET_NAME
 from scoreline.betting.settlement import LONGEST_DELAY, stake_risking
 from scoreline.betting.stakes import Flat, exchange_shares
 from scoreline.betting.strategy import Strategy
 from scoreline.history import History
+from scoreline.models.base import Model
+from scoreline.models.blend import Blend
+from scoreline.odds import books_at
+from scoreline.store.store import Store
 
 DOUBTFUL, CIRCULAR = "price disagrees with the market", "circular: the forecast rests on this price"
 _LEAST_TESTED = 20  # bets in a league, and at a bookmaker
 _SELECTION = ("match_id", "of", "period", "market", "selection", "lay")
 
 
-def faults(strategy: Strategy, stale_leagues: list[str]) -> Iterator[pl.Expr]:
+def reasons(strategy: Strategy, stale_leagues: list[str]) -> Iterator[pl.Expr]:
     """Why a row is no tip, whatever the verdict. The first that applies is given."""
     small = (pl.col("edge") < strategy.threshold) | (pl.col("edge") <= 0)
     causes = {
@@ -39,8 +43,19 @@ def faults(strategy: Strategy, stale_leagues: list[str]) -> Iterator[pl.Expr]:
     return (pl.when(applies).then(pl.lit(cause)) for cause, applies in causes.items())
 
 
+def circular(offers: pl.DataFrame, history: History, model: Model | str) -> pl.Series:
+    """Whether each offer is from the bookmaker whose book the forecast rests on."""
+    if not isinstance(model, str | Blend) or offers.is_empty():
+        return pl.repeat(False, offers.height, eager=True)
+    sources = books_at(history, offers, others=isinstance(model, Blend))
+    sources = sources.with_columns(pl.col("market").cast(pl.String))
+    own = offers.select("bookmaker", market=MARKET_NAME).with_row_index("row")
+    rows = own.join(sources, on=["row", "market", "bookmaker"], how="semi")["row"]
+    return own["row"].is_in(rows.implode())
+
+
 def untested(verdict: Checklist) -> pl.Expr:
-    """A plan's GO does not reach a league, market or bookmaker in which its test showed no edge."""
+    """A GO does not cover a league, market or bookmaker in which the test showed no edge."""
     tested_markets, trials = markets(verdict.bets).items(), verdict.standing.trials
     shown = {"market": [str(m) for m, bets in tested_markets if not lacks_edge(bets, trials)]}
     for column in ("competition", "bookmaker"):
@@ -54,15 +69,16 @@ def untested(verdict: Checklist) -> pl.Expr:
     )
 
 
-def open_bets(bets: Bets, known: History, now: datetime) -> pl.DataFrame:
-    """The real bets that still hold money. One whose match is days past has been paid."""
+def open_bets(store: Store, known: History, now: datetime) -> pl.DataFrame:
+    """The open real bets. One whose match was days ago is taken as paid."""
     due = pl.col("date") >= (now - LONGEST_DELAY - timedelta(days=1)).date()
-    return bets.located(known.as_of(now)).filter(~pl.col("paper"), due, outcome="open")
+    bets = settling.located(storage.read(store), known.as_of(now), store).bets
+    return bets.filter(~pl.col("paper"), due, outcome="open")
 
 
 def staked(
     rows: pl.DataFrame,
-    priced: Priced,
+    priced: PricedOffers,
     strategy: Strategy,
     known: History,
     bankroll: float,

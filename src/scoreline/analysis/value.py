@@ -3,46 +3,31 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from scoreline.analysis import taking, tips
-from scoreline.analysis.fixtures import counted, forecastable
-from scoreline.arrays import Bools
+from scoreline.analysis import recording, tips
+from scoreline.analysis.current_prices import CurrentPrices
+from scoreline.analysis.value_forecasts import priced_offers, team_news
 from scoreline.auditing.checklist import CAN_LOSE, NO_BET, Checklist, checklist
 from scoreline.auditing.freshness import stale_leagues
-from scoreline.auditing.price_check import PriceCheck, check_current
 from scoreline.betting.count_models import suited
-from scoreline.betting.current_odds import current_offers
+from scoreline.betting.ledger.sheets.importing import Added
+from scoreline.betting.ledger.slips import Match
 from scoreline.betting.offers import worst_price
 from scoreline.betting.plans import DEFAULT_MODEL, Plan, forecaster, load_plan
-from scoreline.betting.priced_offers import no_offers
-from scoreline.betting.pricing import Priced
-from scoreline.betting.recorded import Bets
 from scoreline.betting.selections import MARKET_NAME
-from scoreline.betting.sheets.importing import Added
-from scoreline.betting.slips import Match
-from scoreline.betting.strategy import Strategy, as_strategy
-from scoreline.errors import DataError, SettingError, check_range
-from scoreline.evaluation.adapters import as_model
+from scoreline.betting.strategy import EVERY_PRICE, Strategy, as_strategy
+from scoreline.errors import SettingError, check_range
 from scoreline.evaluation.schedule import Competitions
 from scoreline.evaluation.trials import Where, opened
 from scoreline.evaluation.walk import Progress
-from scoreline.forecast import Forecast
 from scoreline.history import History
-from scoreline.history.coming import coming
-from scoreline.history.counts import GOALS, count_of, has_count, in_words, need_goals
-from scoreline.models.base import Model
-from scoreline.models.blend import Blend
-from scoreline.odds.books import SHARP_BOOKS, books_at
-from scoreline.store import database
-from scoreline.teams import resolve
+from scoreline.odds.books import SHARP_BOOKS
 
 BET = "BET"
-_News = tuple[str, str, float]  # a team, its attack or defence, and the change
-EVERY_PRICE = Strategy(markets=("all",), lay=True)
 _COLUMNS = (
     *("date", "competition", "home", "away", "market", "selection", "line", "fair_odds"),
     *("bookmaker", "odds", "priced_at", "edge", "lowest_odds", "stake", "verdict", "reason"),
@@ -79,12 +64,12 @@ class Value:
     """
 
     rows: pl.DataFrame
-    refusal: str | None  # why no row can be a tip
+    refusal: str | None
     checklist: Checklist | None
     notes: tuple[str, ...]
     as_of: datetime
     next_step: str
-    _take: Callable[[taking.Chosen, bool], Added] = field(repr=False)
+    _record: Callable[[recording.Chosen, bool], Added] = field(repr=False)
 
     @property
     def tips(self) -> pl.DataFrame:
@@ -100,7 +85,7 @@ class Value:
         count = "1 bet qualifies" if self.tips.height == 1 else f"{self.tips.height} bets qualify"
         return f"GO for plan {self.checklist.plan.name}: {count}, {then}. {CAN_LOSE}"
 
-    def record(self, chosen: taking.Chosen = taking.TIPS, *, paper: bool = False) -> Added:
+    def record(self, chosen: recording.Chosen = recording.TIPS, *, paper: bool = False) -> Added:
         """Put rows in your record of bets. One that is there at the same price is not added again.
 
         Parameters
@@ -124,7 +109,7 @@ class Value:
         >>> found.record({found.rows["ref"][0]: 10})
         Added 1 bet.
         """
-        return self._take(chosen, paper)
+        return self._record(chosen, paper)
 
     def __repr__(self) -> str:
         rows = self.tips if self.tips.height else self.rows
@@ -187,15 +172,13 @@ def value(
     check_range("The bankroll", bankroll, 0, 1e15, above=True)
     if not isinstance(history, History):
         raise SettingError("Value is found in a History: pass your data to scoreline.read.")
-    now = history.moment or database.now()
     plan = load_plan(plan, store) if isinstance(plan, str) else plan
     model = forecaster(model or (plan.model if plan else DEFAULT_MODEL))
     strategy = suited(as_strategy(strategy or (plan.strategy if plan else EVERY_PRICE)), model)
-    known = history.as_of(now) if (history.matches["known_at"] > now).any() else history
-    fixtures = coming(known, competitions or (plan.competitions if plan else None))
-    news = _news(known, model, attack=attack or {}, defence=defence or {})
-    checked = check_current(known, fixtures, strategy)
-    priced, notes = _priced(known, fixtures, model, strategy, now, checked, news)
+    prices = CurrentPrices(history, strategy, competitions or (plan.competitions if plan else None))
+    now, known, fixtures, faults = prices.now, prices.known, prices.fixtures, prices.check.faults
+    news = team_news(known, model, attack=attack or {}, defence=defence or {})
+    priced, notes = priced_offers(prices, model, news)
     verdict = None
     refusal: str | None = "no plan has a GO"
     brief, step = "no plan", "Register one with `scoreline plan`, then pass it with --plan."
@@ -213,12 +196,12 @@ def value(
     rows = priced.offers.join(fixtures.select("match_id", *Match._fields), on="match_id")
     rows = rows.sort("date", "competition", "home", "match_id", "place", "line")
     # Every edge in a market rests on the sharp book, so a fault in that book spoils them all.
-    spoiled = [str(fault.market) for fault in checked.faults if fault.bookmaker in SHARP_BOOKS]
+    spoiled = [str(fault.market) for fault in faults if fault.bookmaker in SHARP_BOOKS]
     rows = rows.with_columns(
-        circular=_circular(rows, known, model),
+        circular=tips.circular(rows, known, model),
         doubtful=pl.col("doubtful") | MARKET_NAME.is_in(spoiled),
     )
-    notes += map(str, checked.faults)
+    notes += map(str, faults)
     if count := rows["circular"].sum():
         notes.append(
             f"For {count:,} prices the comparison is circular: the forecast rests on that same "
@@ -228,9 +211,9 @@ def value(
     stale = stale_leagues(known, leagues, now)
     notes += map(str, stale)
     last = tips.untested(verdict) if verdict and not refusal else pl.lit(brief)
-    against = tips.faults(strategy, [league.competition for league in stale])
+    against = tips.reasons(strategy, [league.competition for league in stale])
     rows = rows.with_columns(reason=pl.coalesce(*against, last))
-    placed = tips.open_bets(Bets(opened(store)), known, now)
+    placed = tips.open_bets(opened(store), known, now)
     if placed.height and not refusal:
         notes.append(f"The stakes allow for {placed['liability'].sum():,.2f} on your open bets.")
     rows = tips.staked(rows, priced, strategy, known.as_of(now), bankroll, placed)
@@ -242,100 +225,7 @@ def value(
     )
     order = "date", "competition", "home", "away", pl.col("place").min().over(MARKET_NAME, "lay")
     rows = rows.sort(*order, pl.col("line").abs(), "place", "line")
-    rows = rows.with_columns(taking.references(rows))
+    rows = rows.with_columns(recording.references(rows))
 
-    def take(chosen: taking.Chosen, paper: bool) -> Added:
-        return taking.take(rows, chosen, history, Bets(opened(store)).store, paper)
-
-    return Value(rows.select(_COLUMNS), refusal, verdict, tuple(notes), now, step, take)
-
-
-def _news(history: History, model: Model | str, **sides: Mapping[str, float]) -> list[_News]:
-    if not all(isinstance(changes, Mapping) for changes in sides.values()):
-        raise SettingError('Give team news by team, as in attack={"Arsenal": -0.1}.')
-    if isinstance(model, str) and any(sides.values()):
-        raise SettingError("Team news adjusts a model, and the sharp price has none. Name a model.")
-    if any(sides.values()):
-        need_goals(model, "Team news")
-    return [
-        (resolve(team, history.teams), side, change)
-        for side, changes in sides.items()
-        for team, change in changes.items()
-    ]
-
-
-def _priced(
-    history: History,
-    fixtures: pl.DataFrame,
-    model: Model | str,
-    strategy: Strategy,
-    now: datetime,
-    checked: PriceCheck,
-    news: list[_News],
-) -> tuple[Priced, list[str]]:
-    offers, outlying = current_offers(history, fixtures, strategy, now, checked.doubts)
-    notes = [f"Passed over: outlying prices ({outlying:,})."] * bool(outlying)
-    if fixtures.is_empty():
-        notes.append(
-            "There are no coming fixtures. Add a fixtures file, or look back with --as-of."
-        )
-    elif offers.is_empty():
-        theirs = pl.col("match_id").is_in(fixtures["match_id"].implode())
-        unpriced = (
-            "No coming fixture has a price yet. Add a file of odds, or choose another --as-of."
-        )
-        notes.append(
-            no_offers(history, strategy, theirs)
-            if history.prices.filter(theirs).height
-            else unpriced
-        )
-    if isinstance(model, str):
-        return Priced.by_sharp(offers, fixtures, history, strategy.max_age), notes
-
-    def forecast(one: Model, asked: pl.DataFrame) -> tuple[Bools, Forecast]:
-        if count_of(one) != GOALS:
-            return _of_count(one, history, asked, notes)
-        fit = one.fit(history)
-        for team, side, change in news:
-            fit = fit.adjust(team, **{side: change})
-            notes.append(f"Forecasts adjusted for {team}: {side} {change:+g}")
-        able = np.array([fit.roster.can_pair(*pair) for pair in asked["home", "away"].rows()])
-        if not able.any():
-            raise DataError(
-                "No results link the teams of these fixtures. Add their leagues' results."
-            )
-        notes.extend(fit.notes())
-        if not able.all():
-            notes.append(f"Left out {(~able).sum():,} fixtures whose teams no results link.")
-        return able, fit.predict(asked.filter(able).drop("moment"))
-
-    return Priced.by_model(offers, fixtures, as_model(model), forecast), notes
-
-
-def _of_count(
-    model: Model, history: History, asked: pl.DataFrame, notes: list[str]
-) -> tuple[Bools, Forecast]:
-    """Prices on corners or cards may come with no past counts. That must not stop the rest."""
-    of, able, forecast = count_of(model), np.zeros(asked.height, bool), Forecast.from_rates([], [])
-    if history.results.frame.filter(has_count(of)).height:
-        fit = model.fit(history)
-        notes.append(fit.notes()[0])
-        able = (forecastable(fit, asked) & counted(fit, asked)).to_numpy()
-        forecast = fit.predict(asked.filter(able).drop("moment")) if able.any() else forecast
-    if not able.all():
-        notes.append(
-            f"Left out the prices on {in_words(of)} of {(~able).sum():,} fixtures: the data has "
-            f"no past {in_words(of)} for their teams or competitions."
-        )
-    return able, forecast
-
-
-def _circular(offers: pl.DataFrame, history: History, model: Model | str) -> pl.Series:
-    """Whether each offer is from the very bookmaker whose book the forecast rests on."""
-    if not isinstance(model, str | Blend) or offers.is_empty():
-        return pl.repeat(False, offers.height, eager=True)
-    sources = books_at(history, offers, others=isinstance(model, Blend))
-    sources = sources.with_columns(pl.col("market").cast(pl.String))
-    own = offers.select("bookmaker", market=MARKET_NAME).with_row_index("row")
-    rows = own.join(sources, on=["row", "market", "bookmaker"], how="semi")["row"]
-    return own["row"].is_in(rows.implode())
+    record = partial(recording.record, rows, history, opened(store))
+    return Value(rows.select(_COLUMNS), refusal, verdict, tuple(notes), now, step, record)

@@ -5,11 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from scoreline.auditing import closes, leaks
+from scoreline.auditing import closing_leaks, leaks
 from scoreline.auditing.evidence import Evidence, Stages
 from scoreline.auditing.findings import Finding, check, findings_frame, findings_text, joined
 from scoreline.auditing.look_ahead import Probes, look_ahead
-from scoreline.auditing.misdated_prices import closes_filed_early
+from scoreline.auditing.stale_odds import closes_filed_early, stale_odds
 from scoreline.betting.plans import Plan, exploratory
 from scoreline.betting.significance import false_positives
 from scoreline.betting.strategy import Strategy
@@ -149,17 +149,17 @@ def examine(evidence: Evidence, trained_on: Any = None) -> Audit:
         probes = Probes(evidence)
         counts = (look_ahead(Probes(evidence, of)) for of in evidence.count_scores)
         ahead = joined([look_ahead(probes), *counts])
-        leakage += [*leaks.knowing_columns(probes), *leaks.too_good(evidence, probes.own_code)]
+        leakage += [*leaks.leaking_columns(probes), *leaks.too_good(evidence, probes.own_code)]
         if probes.own_model or probes.reads(evidence.history.context):
-            leakage += closes.foreseen_by_model(evidence)
+            leakage += closing_leaks.foreseen_by_model(evidence)
         if evidence.plan.strategy.rule is not None:
-            leakage += closes.foreseen_by_rule(evidence)
+            leakage += closing_leaks.foreseen_by_rule(evidence)
     leakage.append(Finding(True, "No result is too good to be true."))
     findings = {
         "Look-ahead": ahead,
         "Leakage": joined(leakage),
         MULTIPLE_TESTING: _multiple_testing(evidence),
-        "Stale odds": joined([*closes.stale_odds(evidence)]),
+        "Stale odds": joined([*stale_odds(evidence)]),
         PRICES: _prices(evidence),
     }
     return Audit(evidence.plan, findings, evidence.standing.trials)

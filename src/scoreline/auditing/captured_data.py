@@ -1,7 +1,7 @@
-"""Later results that a user's code keeps for itself, where scrambling cannot reach them."""
+"""Later results that a user's code has captured. Scrambling the history does not change them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime
 from itertools import islice
 from typing import Any
@@ -47,8 +47,11 @@ def _has_results(frame: Any, first: date) -> bool:
     if not any(_RESULT_COLUMN.search(name) for name in names):
         return False
     for name in (name for name in names if name.lower() == "date"):
-        days = pl.Series([str(day)[:10] for day in frame[name]]).str.to_date(
-            "%Y-%m-%d", strict=False
-        )
+        days = as_days(frame[name], strict=False)
         return bool((days >= first).fill_null(True).any())
     return True
+
+
+def as_days(column: Iterable[Any], *, strict: bool = True) -> pl.Series:
+    """Dates from a column of any library's table."""
+    return pl.Series([str(day)[:10] for day in column]).str.to_date("%Y-%m-%d", strict=strict)

@@ -1,4 +1,4 @@
-"""Checkpoint 4: would results that fade at another rate have forecast better?"""
+"""Checkpoint 4: whether another rate of time decay would have forecast better."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -7,14 +7,13 @@ from math import inf, isinf
 import polars as pl
 
 from scoreline import scoring
-from scoreline.auditing.evidence import monthly
+from scoreline.auditing.evidence import log_losses, monthly
 from scoreline.auditing.findings import Finding, check
 from scoreline.errors import DataError
 from scoreline.evaluation import schedule
 from scoreline.evaluation.trials import Where, log_trials
 from scoreline.evaluation.walk import walk_forward
 from scoreline.history import History
-from scoreline.history.results import pair
 from scoreline.models.base import Model
 from scoreline.models.decay import decay_note
 from scoreline.models.dynamic import Dynamic, parameters
@@ -34,13 +33,13 @@ def decay_curve(model: Model, before: History, results: pl.DataFrame, store: Whe
     matches = matches.filter(schedule.forecastable(before, matches, monthly(matches)))
     if matches.height < _LEAST_MATCHES:
         raise DataError("Too few results precede the test period to refit the decay.")
-    name, stated, models = _memories(model)
-    happened, losses = scoring.outcome(*pair(matches, "goals").astype(int)), {}
+    name, stated, models = _decay_variants(model)
+    losses = {}
     moments = monthly(matches) if name == "half_life" else schedule.refit_moments(matches)
     for value, other in models.items():
         forecast = walk_forward(other, before, matches, moments, workers=1)
-        losses[value] = scoring.log_loss(forecast.outcomes(), happened)
-    # One look at these matches, and no search: the plan keeps its stated value.
+        losses[value] = log_losses(forecast, matches)
+    # Logged as one trial, since the plan keeps its stated value whatever the result.
     log_trials("decay", [model], matches, store)
     rows = []
     for value, loss in losses.items():
@@ -70,8 +69,8 @@ def judge_decay(curve: pl.DataFrame, remedy: str) -> Finding:
     )
 
 
-def _memories(model: Model) -> tuple[str, float, dict[float, Model]]:
-    """The setting that decides how fast results fade, its value, and models with others."""
+def _decay_variants(model: Model) -> tuple[str, float, dict[float, Model]]:
+    """The setting that decides the time decay, its value, and models with others."""
     if isinstance(model, Dynamic):
         held = {**parameters.shipped(), **model.learned}
         drifts = {name: value for name, value in held.items() if ".drift." in name}

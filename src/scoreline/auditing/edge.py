@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from scoreline.arrays import Bools
 from scoreline.auditing.evidence import Evidence
+from scoreline.auditing.findings import Finding
 from scoreline.betting.exchanges import TIGHTEST_SPORTSBOOK, is_exchange, may_be_exchange
 from scoreline.betting.fair import GRID
 from scoreline.betting.record import Record
@@ -34,22 +36,21 @@ class Objection(NamedTuple):
 
 
 def lacks_edge(bets: Record, trials: int) -> str | None:
-    """Why some bets show no edge, or None if they do. Our grid is no evidence for our model."""
+    """Why some bets show no edge, or None if they do. CLV from our grid alone does not count."""
     if not bets.clv.corrected(trials).low > LEAST_CLV:
         return NO_EDGE
-    if (by_grid := bets.settled["close_bookmaker"] == GRID).any():
-        quoted = Record(bets.settled.with_columns(clv=pl.when(~by_grid).then("clv")))
-        if not quoted.clv.corrected(trials).low > LEAST_CLV:
-            return _ON_GRID
+    by_grid = bets.settled["close_bookmaker"] == GRID
+    if by_grid.any() and not _without_closes(bets, by_grid).clv.corrected(trials).low > LEAST_CLV:
+        return _ON_GRID
     return _SHORTFALL if bets.shortfall.high < 0 else None
 
 
 def markets(bets: Record) -> dict[MarketName, Record]:
-    return {name: Record(bets.settled[at]) for name, at in by_market(bets.settled)}
+    return {name: Record(bets.settled[at]) for name, at in by_market(bets.settled).items()}
 
 
 def objections(evidence: Evidence) -> Iterator[Objection]:
-    """What stands between a test's bets and a GO, the gravest first."""
+    """The reasons why a test's bets cannot get a GO, the most serious first."""
     bets, standing = evidence.bets, evidence.standing
     another = f"Do not bet this plan. {standing.new_plan('for any other idea')}"
     if reason := lacks_edge(bets, standing.trials):
@@ -83,13 +84,38 @@ def objections(evidence: Evidence) -> Iterator[Objection]:
     yield from _unstated_commission(evidence)
 
 
+def go_or_no_go(evidence: Evidence, against: list[Objection], sound: bool) -> Finding:
+    bets, trials = evidence.bets, evidence.standing.trials
+    if not bets.shortfall.days > 1:
+        return Finding(False, "There are no bets with a close to judge.", "Do not bet.")
+    closes = ", ".join(bets.settled["close_bookmaker"].drop_nulls().unique().sort())
+    corrected = f", corrected for {trials:,} trials" if trials > 1 else ""
+    said = (
+        f"At the plan's stakes, CLV against the close of {closes}, by the power method, is "
+        f"{bets.clv.corrected(trials)}{corrected}. The return less the CLV is {bets.shortfall}; "
+        f"that test could see a shortfall of {bets.shortfall.detectable:.1%} or more."
+    )
+    if against:
+        return Finding(False, " ".join([said, *(o.evidence for o in against)]), against[0].remedy)
+    if not sound:
+        return Finding(False, said, "Do not bet: this counts only if every checkpoint passes.")
+    return Finding(
+        True, said, "Bet this plan alone, with `scoreline value --plan`, and record each bet."
+    )
+
+
+def _without_closes(bets: Record, which: pl.Series | Bools) -> Record:
+    """The bets, with some counted as having no close."""
+    return Record(bets.settled.with_columns(clv=pl.when(~which).then("clv")))
+
+
 def _without_far_prices(evidence: Evidence) -> Record:
     """The bets, with no close for any whose book is far from the sharp one."""
     bets = evidence.bets
     books, far = bets.settled.with_columns(known_at="moment"), np.zeros(bets.settled.height, bool)
-    for name, at in by_market(books):
-        far[at] = evidence.prices.doubts(name, books[at])
-    return Record(bets.settled.with_columns(clv=pl.when(~far).then("clv")))
+    for name, at in by_market(books).items():
+        far[at] = evidence.prices.suspect(name, books[at])
+    return _without_closes(bets, far)
 
 
 def _unstated_commission(evidence: Evidence) -> Iterator[Objection]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import polars as pl
 
-from scoreline.arrays import Ints
-from scoreline.auditing.preregistration import Standing
+from scoreline import scoring
+from scoreline.arrays import Floats, Ints
+from scoreline.auditing.preregistration import Preregistration
 from scoreline.auditing.price_check import PriceCheck, check_period
 from scoreline.betting.backtest import run_plans
 from scoreline.betting.count_models import goals_model
@@ -17,6 +18,7 @@ from scoreline.evaluation import schedule
 from scoreline.evaluation.adapters import model_label
 from scoreline.evaluation.backtesting import evaluate
 from scoreline.evaluation.count_scorecard import CountBacktest
+from scoreline.evaluation.fingerprints import is_ours
 from scoreline.evaluation.jobs import JobRunner
 from scoreline.evaluation.scorecard import Backtest
 from scoreline.evaluation.trials import Where
@@ -25,6 +27,8 @@ from scoreline.forecast import Forecast
 from scoreline.history import History
 from scoreline.history.counts import GOALS, has_count
 from scoreline.history.moments import DAY
+from scoreline.history.results import pair
+from scoreline.models.base import Model
 from scoreline.models.dixon_coles import DixonColes
 
 
@@ -43,7 +47,7 @@ class Evidence:
         self.model = goals_model(plan.model)
         self.label, self.leagues = model_label(self.model), plan.leagues(history)
         self.bets = run_plans([plan], history, progress=progress, store=store)[0]
-        self.standing = Standing.of(plan, store, self.leagues)
+        self.standing = Preregistration.of(plan, store, self.leagues)
 
     @property
     def sees_prices(self) -> bool:
@@ -79,8 +83,8 @@ class Evidence:
         }
 
     @cached_property
-    def yardstick(self) -> tuple[pl.DataFrame, Forecast] | None:
-        """Those matches as plain Dixon-Coles saw them, which is known to be free of leaks."""
+    def baseline(self) -> tuple[pl.DataFrame, Forecast] | None:
+        """The scored matches and plain Dixon-Coles's forecasts of them, which have no leak."""
         if self.scores is None:
             return None
         matches = self.scores.played.with_row_index("_row")
@@ -98,8 +102,18 @@ def _firsts(asked: pl.DataFrame, of: str) -> Ints:
     return at[np.argsort(asked["date"].to_numpy()[at], kind="stable")]
 
 
+def is_built_in(model: object) -> TypeGuard[Model]:
+    """Whether it is one of Scoreline's own models, and not the sharp price or an adapter."""
+    return isinstance(model, Model) and is_ours(type(model)) and model.name != Model.name
+
+
+def log_losses(forecast: Forecast, matches: pl.DataFrame) -> Floats:
+    happened = scoring.outcome(*pair(matches, "goals").astype(int))
+    return scoring.log_loss(forecast.outcomes(), happened)
+
+
 class Stages:
-    """One bar for the forecasts, which fill its first half, and for the stages after them."""
+    """One progress bar: its first half is the forecasts, and its second the later stages."""
 
     def __init__(self, progress: Progress | None, count: int) -> None:
         self.progress, self.half = progress, 50 * count
@@ -120,6 +134,6 @@ class Stages:
 
 
 def monthly(matches: pl.DataFrame) -> Ints:
-    """Moments for a walk forward with few fits, in comparisons that need no more."""
+    """Refit moments four weeks apart, for comparisons that need few fits."""
     day: Ints = matches["date"].to_physical().to_numpy().astype(np.int64)
     return (day - 1) // 28 * 28 * DAY

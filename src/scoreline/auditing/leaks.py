@@ -10,8 +10,9 @@ import polars as pl
 
 from scoreline import scoring
 from scoreline.arrays import Floats
+from scoreline.auditing.captured_data import as_days
 from scoreline.auditing.edge import markets
-from scoreline.auditing.evidence import Evidence
+from scoreline.auditing.evidence import Evidence, is_built_in, log_losses
 from scoreline.auditing.findings import Finding, check
 from scoreline.auditing.look_ahead import Probes
 from scoreline.betting.offers import net_odds
@@ -19,52 +20,49 @@ from scoreline.errors import SettingError
 from scoreline.evaluation.adapters import model_label, unwrapped
 from scoreline.evaluation.backtesting import tuned_until
 from scoreline.evaluation.baselines import CLOSING
-from scoreline.evaluation.fingerprints import is_ours
 from scoreline.history import History
 from scoreline.history.counts import in_words
 from scoreline.history.results import pair
 from scoreline.models.base import Model
 
 TOO_GOOD = 0.15  # a return whose lower bound is above this comes from a leak
-_KNOWING = 0.15  # more correlation with a result's surprise than the closing odds have
+_MOST_CORRELATION = 0.15  # with a forecast's errors. The closing odds have less
 _MOST_GAIN = 0.03  # in log loss over Dixon-Coles. The closing line gains about 0.02
-_MOST_COUNT_GAIN = (
-    0.01  # over the close of corners or cards, which is less sharp than that of goals
-)
+_MOST_COUNT_GAIN = 0.01  # over the close of corners or cards, a less efficient market
 _MOST_LEVELS = 12
 _LEAST_BETS = 50
 
 
-def knowing_columns(probes: Probes) -> Iterator[Finding]:
-    """Context columns that predict a match's surprise too well to be from before it."""
+def leaking_columns(probes: Probes) -> Iterator[Finding]:
+    """Context columns that predict a forecast's errors too well to be from before the match."""
     evidence, columns = probes.evidence, probes.history.context
-    if not columns or evidence.yardstick is None:
+    if not columns or evidence.baseline is None:
         return
-    matches, forecast = evidence.yardstick
+    matches, forecast = evidence.baseline
     home, away = pair(matches, "goals") - forecast.expected_goals
-    surprises = np.array([home, away, home - away, home + away])
+    errors = np.array([home, away, home - away, home + away])
     groups = [[name] for name in columns]
     groups += [
         [n, f"away_{n[5:]}"] for n in columns if n[:5] == "home_" and f"away_{n[5:]}" in columns
     ]
     suspects = 0
     for names in groups:
-        strength, count = max(_correlations(matches.select(names), surprises), default=(0.0, 1))
-        if strength - 3 / sqrt(count) <= _KNOWING:
+        strength, count = max(_correlations(matches.select(names), errors), default=(0.0, 1))
+        if strength - 3 / sqrt(count) <= _MOST_CORRELATION:
             continue
         suspects += 1
         used = evidence.plan.strategy.rule is not None or probes.reads(names)
         yield check(
             not used,
             f"The column {' less '.join(map(repr, names))} knows the result (correlation "
-            f"{strength:.2f} with its surprise){'' if used else ', but the model ignores it'}.",
+            f"{strength:.2f} with forecast errors){'' if used else ', but the model ignores it'}.",
             "Drop that column, or use its value from each team's earlier matches.",
         )
     if not suspects:
         yield Finding(True, f"None of {len(columns)} context columns knows the result.")
 
 
-def _correlations(frame: pl.DataFrame, surprises: Floats) -> Iterator[tuple[float, int]]:
+def _correlations(frame: pl.DataFrame, errors: Floats) -> Iterator[tuple[float, int]]:
     """For each way to read a column, or a pair's difference: its strongest, and the count."""
     if any(column.dtype.is_nested() or column.dtype == pl.Object for column in frame):
         return
@@ -77,7 +75,7 @@ def _correlations(frame: pl.DataFrame, surprises: Floats) -> Iterator[tuple[floa
     for values in readings:
         known = np.isfinite(values)
         if known.sum() >= 30 and np.ptp(values[known]) > 0:
-            found = np.corrcoef(values[known], surprises[:, known])[0, 1:]
+            found = np.corrcoef(values[known], errors[:, known])[0, 1:]
             yield float(np.abs(found).max()), int(known.sum())
 
 
@@ -132,21 +130,20 @@ def _tuned_until(model: Any) -> date | None:
 
 
 def _is_default(model: Any) -> bool:
-    built_in = is_ours(type(model)) and model.name != Model.name
-    return isinstance(model, str) or (built_in and model == type(model)())
+    return isinstance(model, str) or (is_built_in(model) and model == type(model)())
 
 
 def _dates(table: Any) -> pl.Series:
     if isinstance(table, History):
         return table.results.frame["date"]
     try:
-        return pl.Series([str(day)[:10] for day in table["date"]]).str.to_date("%Y-%m-%d")
+        return as_days(table["date"])
     except (KeyError, TypeError, IndexError, pl.exceptions.PolarsError):
         raise SettingError("trained_on is a History, or a table with a date column.") from None
 
 
 def too_good(evidence: Evidence, own_code: bool) -> Iterator[Finding]:
-    """Results that no honest forecaster has had."""
+    """Returns and scores that are too good to come from a forecast without a leak."""
     remedy = "Look for the fact that came from after the forecast."
     for market, bets in markets(evidence.bets).items():
         if not bets.returns.low > TOO_GOOD:
@@ -167,22 +164,17 @@ def too_good(evidence: Evidence, own_code: bool) -> Iterator[Finding]:
             yield Finding(False, said, remedy)
     if (scores := evidence.scores) is None:
         return
-    loss, days = (
-        scores.losses[evidence.label]["log_loss"].to_numpy(),
-        scores.played["date"].to_numpy(),
-    )
+    loss = scores.losses[evidence.label]["log_loss"].to_numpy()
+    days = scores.played["date"].to_numpy()
     gain = scoring.clustered_mean(scores.losses[CLOSING]["log_loss"].to_numpy() - loss, days, 0.995)
     if gain.low > 0.002:
         yield Finding(
             False, f"The forecasts beat the closing line by {gain.mean:.3f} in log loss.", remedy
         )
-    elif (own_code or evidence.history.context) and evidence.yardstick is not None:
-        matches, forecast = evidence.yardstick
-        plain = scoring.log_loss(
-            forecast.outcomes(), scoring.outcome(*pair(matches, "goals").astype(int))
-        )
+    elif (own_code or evidence.history.context) and evidence.baseline is not None:
+        matches, forecast = evidence.baseline
         rows = matches["_row"].to_numpy()
-        gain = scoring.clustered_mean(plain - loss[rows], days[rows])
+        gain = scoring.clustered_mean(log_losses(forecast, matches) - loss[rows], days[rows])
         if gain.low > _MOST_GAIN:
             said = (
                 f"The forecasts beat Dixon-Coles by {gain.mean:.3f} in log loss, as no market does."

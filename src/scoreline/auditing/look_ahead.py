@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 from itertools import islice
 
@@ -13,11 +13,12 @@ from scoreline.arrays import Floats
 from scoreline.auditing.captured_data import holders
 from scoreline.auditing.evidence import Evidence
 from scoreline.auditing.findings import Finding, joined
-from scoreline.betting.fair import FairBooks
-from scoreline.betting.priced_offers import OFFER
+from scoreline.betting.fair import sharp_forecast
+from scoreline.betting.period import OFFER
+from scoreline.betting.plans import has_own_code
 from scoreline.errors import SettingError
 from scoreline.evaluation.adapters import unwrapped
-from scoreline.evaluation.fingerprints import OWN, described
+from scoreline.evaluation.fingerprints import described
 from scoreline.evaluation.walk import walk_forward
 from scoreline.forecast import Forecast
 from scoreline.history import History
@@ -39,7 +40,7 @@ class Probes:
         self.matches = scores.played
         (self.model,), (self.forecast,) = scores.models.values(), scores.predictions.values()
         self.build = evidence.build if count_of(plan.model) == of else None
-        self.own_model = self.build is not None or repr(OWN) in repr(described(self.model))
+        self.own_model = self.build is not None or has_own_code(described(self.model))
         self.own_code = self.own_model or plan.strategy.rule is not None
 
     @cached_property
@@ -83,8 +84,7 @@ class Probes:
     def _forecast(self, history: History, asked: pl.DataFrame) -> Forecast:
         build, model = self.build, self.model
         if isinstance(model, str):
-            age = timedelta(hours=self.evidence.plan.strategy.max_age)
-            return FairBooks.at(history, asked, age).grids(np.arange(asked.height))[1]
+            return sharp_forecast(history, asked, self.evidence.plan.strategy.max_age)[1]
         model = build(history) if build else model
         return walk_forward(model, history, asked, asked["moment"], workers=1)
 
@@ -124,7 +124,7 @@ def look_ahead(probes: Probes) -> Finding:
 
 
 def _outside_facts(probes: Probes) -> Iterator[Finding]:
-    """Scrambling cannot reach facts that a user's code keeps for itself."""
+    """Facts that a user's code holds by itself, which scrambling does not change."""
     evidence, first = probes.evidence, probes.matches["moment"].sort()[0]
     plan = evidence.plan
     roots = {"the rule": plan.strategy.rule, "the model": unwrapped(probes.model)}
@@ -136,9 +136,9 @@ def _outside_facts(probes: Probes) -> Iterator[Finding]:
             f"Your code holds later results, in {name}.",
             "Learn only from the history that fit() or the rule is handed.",
         )
-    if repr(OWN) in repr(described(probes.model)):
+    if has_own_code(described(probes.model)):
         varies = np.ptp(probes.forecast.outcomes(), axis=0).max() > _TOLERANCE
-        moved = probes.change(probes.moments[-1], lambda h: _shuffled(scrambled(h, None)))
+        moved = probes.change(probes.moments[-1], lambda h: shuffled(scrambled(h, None), h.context))
         if varies and moved <= _TOLERANCE:
             said = "The forecasts ignore the history handed over, so their facts have no date."
             yield Finding(False, said, _REMEDY)
@@ -164,8 +164,10 @@ def scrambled(history: History, moment: datetime | None) -> History:
     # A referee is known from the match day, which is before the result.
     told = matches.clear() if moment is None else history.as_of(moment).matches
     named = pl.col("match_id").is_in(told.drop_nulls("referee")["match_id"].implode())
-    dealt = matches["referee"].gather(rng.permutation(matches.height))
-    matches = matches.with_columns(*noise, referee=pl.when(named).then("referee").otherwise(dealt))
+    permuted = matches["referee"].gather(rng.permutation(matches.height))
+    matches = matches.with_columns(
+        *noise, referee=pl.when(named).then("referee").otherwise(permuted)
+    )
     for side in ("home", "away"):  # another half-time score, within the new final one
         half, choices = pl.col(f"{side}_half_time"), pl.col(f"{side}_goals") + 1
         other = ((half + 1) % choices).cast(MATCHES[f"{side}_half_time"])
@@ -188,12 +190,8 @@ def scrambled(history: History, moment: datetime | None) -> History:
     return History(matches, prices, other_quotes=quotes, moment=history.moment)
 
 
-def _shuffled(history: History) -> History:
-    return shuffled(history, history.context)
-
-
 def shuffled(history: History, columns: list[str]) -> History:
-    """These columns' values, dealt to other matches."""
+    """A history with these columns' values permuted among the matches."""
     order = np.random.default_rng(0).permutation(len(history))
     matches = history.matches.with_columns(history.matches[name].gather(order) for name in columns)
     return History(

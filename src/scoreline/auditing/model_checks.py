@@ -8,27 +8,26 @@ import numpy as np
 import polars as pl
 
 from scoreline.auditing.decay import decay_curve, judge_decay
-from scoreline.auditing.evidence import Evidence
+from scoreline.auditing.evidence import Evidence, is_built_in
 from scoreline.auditing.findings import Finding, check
 from scoreline.auditing.freshness import stale_leagues
+from scoreline.betting.moments import present
 from scoreline.betting.selections import MAIN
 from scoreline.errors import DataError
 from scoreline.evaluation.adapters import OutcomesOnly
 from scoreline.evaluation.baselines import BASE_RATES
-from scoreline.evaluation.fingerprints import is_ours
 from scoreline.evaluation.walk import walk_forward
 from scoreline.history import History
 from scoreline.history.counts import in_words
 from scoreline.history.findings import bearing_on, listed
 from scoreline.history.moments import to_moment
 from scoreline.history.results import pair
-from scoreline.models.base import Fit, Model
+from scoreline.models.base import Fit
 from scoreline.models.blend import Blend
 from scoreline.models.dixon_coles import DixonColes
-from scoreline.store import database
 
 _LEAST_RESULTS = 100
-_EARLIER = "Add the files of earlier seasons."
+ADD_EARLIER = "Add the files of earlier seasons."
 
 
 class ModelChecks:
@@ -41,8 +40,8 @@ class ModelChecks:
         model = evidence.model
         model = model.model if isinstance(model, Blend) else model
         # The sharp price and users' classes need not have ratings, or any setting for decay.
-        rated = isinstance(model, Model) and is_ours(type(model)) and model.name != Model.name
-        self.model: Model = model if rated and isinstance(model, Model) else DixonColes()
+        rated = is_built_in(model)
+        self.model = model if is_built_in(model) else DixonColes()
         self._new_plan = evidence.standing.new_plan
         self.stand_in = "" if rated else f" Dixon-Coles stands in for {evidence.label} here."
 
@@ -55,10 +54,10 @@ class ModelChecks:
         return max((at for at in known if isinstance(at, datetime)), default=self.before.moment)  # type: ignore[return-value]
 
     def data(self) -> Iterator[Finding]:
-        matches, now = self.history.matches.filter(self.ours), self.history.moment or database.now()
+        matches, now = self.history.matches.filter(self.ours), present(self.history)
         teams = set(matches["home"]) | set(matches["away"])
         yield Finding(True, f"{matches.height:,} dated matches of {len(teams):,} teams.")
-        # A look-alike that plays only in cups takes no league result or price from a club.
+        # A similar name that plays only in cups cannot be hiding a club's league matches.
         leagues = self.history.matches.filter(stage="league")["competition"].unique().to_list()
         splits = (
             f for f in bearing_on(self.history.findings, leagues) if f.kind == "possible-split"
@@ -100,12 +99,17 @@ class ModelChecks:
         )
         return seasons.sort("competition", "season")
 
+    def computed(self, table: str) -> pl.DataFrame:
+        """`ratings` or `decay`, or an empty frame if its checkpoint could not run."""
+        found: pl.DataFrame = vars(self).get(table, pl.DataFrame())
+        return found
+
     def league_averages(self) -> Iterator[Finding]:
         for league in self.evidence.leagues:
             goals = pair(self.earlier.filter(pl.col("competition") == league), "goals")
             if (count := goals.shape[1]) < _LEAST_RESULTS:
                 yield Finding(
-                    False, f"{league} has only {count} results before the test.", _EARLIER
+                    False, f"{league} has only {count} results before the test.", ADD_EARLIER
                 )
                 continue
             home, away = goals.mean(axis=1)
@@ -144,7 +148,7 @@ class ModelChecks:
 
     def time_decay(self) -> Iterator[Finding]:
         found = judge_decay(self.decay, self._new_plan("with a model from `scoreline tune`"))
-        # A stand-in shows how the data fades. Its setting is not the plan's, so it cannot fail.
+        # A stand-in's decay is not the plan's, so it is reported and cannot fail.
         yield Finding(True, found.evidence + self.stand_in) if self.stand_in else found
 
     def low_scores(self) -> Iterator[Finding]:
@@ -182,7 +186,7 @@ class ModelChecks:
         elif isinstance(model, str) or scores is None:
             yield Finding(True, f"{have:,} matches have xG, but no model is fitted to use it.")
         else:
-            # Under a blend the price may outweigh the model wholly, so the model itself is asked.
+            # In a blend the price may outweigh the model wholly, so the model itself is tested.
             model = model.model if isinstance(model, Blend) else model
             blank = self.history.matches.with_columns(pl.col("home_xg", "away_xg") * None)
             sources = self.history, History(blank, lambda: self.history.prices)

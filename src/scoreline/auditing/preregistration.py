@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
-from scoreline.betting.plans import Plan, keeps_to
+from scoreline.betting.plans import Plan, same_choices
 from scoreline.evaluation.fingerprints import digest
 from scoreline.evaluation.trials import Where, logged, opened
 from scoreline.store.plans import Trial, registrations
@@ -13,21 +13,21 @@ from scoreline.teams import fold
 
 
 @dataclass(frozen=True)
-class Standing:
-    """What the store knows about a plan."""
+class Preregistration:
+    """A plan's registration, and the logged runs that bear on it."""
 
     registered_at: datetime | None
     altered: bool
     revised: bool  # an upgrade has changed its model since
-    earlier: list[Trial]  # looks at its matches from before it was registered
+    earlier: list[Trial]  # runs on its matches from before it was registered
     trials: int  # to correct for, this one included
     seen_until: date  # the last day of its period, or of any logged run on its competitions
     registered_hash: str | None  # an upgrade that changes the model changes the plan's own
 
     @classmethod
-    def of(cls, plan: Plan, store: Where, leagues: Sequence[str] = ()) -> "Standing":
+    def of(cls, plan: Plan, store: Where, leagues: Sequence[str] = ()) -> "Preregistration":
         """`leagues` are the data's names for the plan's competitions."""
-        return Log(store).standing(plan.name, plan.terms, leagues)
+        return TrialLog(store).standing(plan.name, plan.terms, leagues)
 
     @property
     def status(self) -> str:
@@ -41,15 +41,17 @@ class Standing:
         return f"Register a new plan{change and ' '}{change}, starting after {self.seen_until}."
 
 
-class Log:
+class TrialLog:
     """A store's registrations and trials, read once."""
 
     def __init__(self, store: Where) -> None:
         self.entries, self.tried = registrations(opened(store)), logged(store)
 
-    def standing(self, name: str, terms: dict[str, Any], leagues: Sequence[str] = ()) -> Standing:
+    def standing(
+        self, name: str, terms: dict[str, Any], leagues: Sequence[str] = ()
+    ) -> Preregistration:
         hash_, own = digest(terms), [entry for entry in self.entries if entry.name == name]
-        altered = any(e.hash != digest(e.terms) or not keeps_to(e.terms, terms) for e in own)
+        altered = any(e.hash != digest(e.terms) or not same_choices(e.terms, terms) for e in own)
         revised = bool(own) and own[0].terms.get("revision") != terms.get("revision")
         entry = own[-1 if altered else 0] if own else None
         at, registered = (entry.at, entry.hash) if entry else (None, None)
@@ -65,7 +67,7 @@ class Log:
             for t in self.tried
             if (t.first <= end and t.last >= start) or t.plan in planned
         }
-        runs.pop(hash_, None)  # a look at this plan before its end, which cannot give a GO
+        runs.pop(hash_, None)  # a run of this plan before its end, which cannot give a GO
         # A plan for this period may also have been followed without a run.
         rivals = {
             entry.hash
@@ -75,4 +77,6 @@ class Log:
         unrun = (rivals | {hash_}).difference(runs.values())
         seen = max([end, *(t.last for t in ours)])
         trials = len(runs) + len(unrun)
-        return Standing(at, altered, revised and not altered, earlier, trials, seen, registered)
+        return Preregistration(
+            at, altered, revised and not altered, earlier, trials, seen, registered
+        )

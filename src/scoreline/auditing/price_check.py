@@ -19,7 +19,7 @@ from scoreline.arrays import Bools, Floats, Ints
 from scoreline.auditing.price_causes import likeliest_cause
 from scoreline.auditing.price_gaps import Compared, compare, gaps
 from scoreline.betting.backtest import BetBacktest
-from scoreline.betting.books import Books, bookmakers, books_of
+from scoreline.betting.books import Books, bookmakers, early_books
 from scoreline.betting.exchanges import TIGHTEST_SPORTSBOOK, is_exchange
 from scoreline.betting.selections import MAIN
 from scoreline.betting.strategy import Strategy
@@ -39,13 +39,12 @@ class Limits(NamedTuple):
     far: float  # the least gap that marks a single book
 
 
-# For the main markets, by their kind of line.
+# For the main markets, by their kind of line. Other markets take those of the 1X2.
 LIMITS = {
     None: Limits(0.045, 0.07, 0.07, 0.1, 0.08),
     "total": Limits(0.025, 0.05, 0.042, 0.08, 0.04),
     "handicap": Limits(0.025, 0.055, 0.052, 0.12, 0.04),
 }
-_OTHER = Limits(0.045, 0.07, 0.07, 0.1, 0.08)  # often compared with a grid, and not with a book
 MOST_BIAS = 0.025  # towards one side of a line. A quarter of a goal is worth about 0.06
 MOST_FAR, MOST_FAR_FROM_CLOSE = 0.015, 0.04  # shares of the books
 _FAR_FROM_CLOSE = 0.1
@@ -72,13 +71,11 @@ class Fault(NamedTuple):
 
 class PriceCheck(NamedTuple):
     faults: list[Fault]
-    far: dict[
-        MarketName, list[pl.DataFrame]
-    ]  # the `KEY` of each single book that is far from the sharp one
+    far: dict[MarketName, list[pl.DataFrame]]  # the `KEY` of each book far from the sharp one
     margins: dict[str, float]  # each bookmaker's median
     books: int  # that had a sharp book to compare with
 
-    def doubts(self, market: MarketName, books: pl.DataFrame) -> pl.Series:
+    def suspect(self, market: MarketName, books: pl.DataFrame) -> pl.Series:
         """Which of a market's books are far from the sharp one, or in a faulty sheet."""
         books = books.select(KEY)
         far = pl.concat([books.clear(), *self.far.get(market, ())]).unique().with_columns(far=True)
@@ -103,7 +100,7 @@ def check_prices(
     margins: dict[str, list[Floats]] = {}
     count = 0
     for one in compare(history, books, reach):
-        test = _Test(one)
+        test = _Screen(one)
         faults += islice(chain(test.faults(), _against_model(test, fit) if fit else ()), 1)
         far.setdefault(one.books.name, []).append(
             one.frame.filter(test.far | test.far_from_close).select(KEY)
@@ -126,21 +123,20 @@ def check_current(history: History, fixtures: pl.DataFrame, strategy: Strategy) 
     since = pl.lit(fixtures["date"].min(), pl.Date) - timedelta(days=365)
     leagues = pl.col("competition").is_in(fixtures["competition"].unique().implode())
     matches = history.matches.filter(leagues, pl.col("date") >= since)
-    early = ~pl.col("closing"), pl.col("match_id").is_in(matches["match_id"].implode())
-    books = books_of(history, strategy.takes, *early, main_only=strategy.main_only)
+    books = early_books(history, matches, strategy)
     fit = cache(lambda: Dynamic().fit(history)) if len(history.results) else None
     return check_prices(history, books, strategy.within_reach(bookmakers(books)), fit)
 
 
-class _Test:
+class _Screen:
+    """The tests of one bookmaker's books on one market. `far` marks the single outliers."""
+
     def __init__(self, one: Compared) -> None:
-        self.one, self.limits = (
-            one,
-            LIMITS[one.books.name.type.line] if one.books.name in MAIN else _OTHER,
-        )
+        name = one.books.name
+        self.one, self.limits = one, LIMITS[name.type.line if name in MAIN else None]
         self.then, self.close = gaps(one.own, one.then), gaps(one.own, one.close)
         self.far_from_close = self.close > _far_limit(self.close, _FAR_FROM_CLOSE)
-        # A price that the close bears out was taken later than the sharp one.
+        # A price that is much nearer to the close was taken later than the sharp one.
         far = (self.then > _far_limit(self.then, self.limits.far)) & ~(2 * self.close < self.then)
         self.far: Bools = np.where(np.isnan(self.then), self.far_from_close, far)
         # Odds that are all too long leave the probabilities as they were, and lose the margin.
@@ -212,7 +208,7 @@ class _Test:
         )
 
 
-def _against_model(test: _Test, fit: Callable[[], Fit]) -> Iterator[Fault]:
+def _against_model(test: _Screen, fit: Callable[[], Fit]) -> Iterator[Fault]:
     one = test.one
     rows = np.flatnonzero(one.frame["coming"].to_numpy() & np.isnan(one.reference[:, 0]))
     if len(rows) < _LEAST_BOOKS or one.bookmaker in SHARP_BOOKS or one.books.name.of != GOALS:
@@ -237,7 +233,7 @@ def _far_limit(gap: Floats, least: float) -> float:
 
 
 def typical(gap: Floats) -> float:
-    """The root mean square. No book counts for more than a cap, so that one slip is no fault."""
+    """The root mean square. Each gap is capped, so that one wrong price is no fault."""
     return sqrt(float(np.mean(np.minimum(gap, _LARGEST_GAP) ** 2)))
 
 

@@ -12,12 +12,12 @@ from scoreline.arrays import Floats, Ints
 from scoreline.betting.books import Books
 from scoreline.betting.exchanges import is_exchange
 from scoreline.betting.fair import FairBooks
-from scoreline.betting.payoffs import expected_shares
 from scoreline.betting.pricing import match_moments
-from scoreline.betting.selections import counts, picks, settled_shares
+from scoreline.betting.selections import picks, score_columns, settled_shares
 from scoreline.forecast import Forecast
 from scoreline.history import History
 from scoreline.odds.books import THIN
+from scoreline.odds.picks import expected_shares
 
 _LATER, _EARLIER = timedelta(hours=12), timedelta(hours=72)  # what counts as the same moment
 _OFTEN_USED = 0.2
@@ -70,7 +70,7 @@ class Compared:
     @cached_property
     def results(self) -> tuple[Floats, Floats]:
         """The shares of a stake that won and lost."""
-        facts = self.sharp.history.matches.select("match_id", *counts(self._bets))
+        facts = self.sharp.history.matches.select("match_id", *score_columns(self._bets))
         won, lost = settled_shares(self._bets.join(facts, on="match_id", maintain_order="left"))
         return won.reshape(self.own.shape), lost.reshape(self.own.shape)
 
@@ -90,14 +90,14 @@ class Compared:
     def _chances(self, fair: FairBooks) -> Floats:
         own = (pl.col("bookmaker") == self.bookmaker) & ~pl.col("closing").fill_null(False)
         chance = pl.when(~own).then(pl.col("won") / (pl.col("won") + pl.col("lost")))
-        found = fair.judge(self._bets, pushes=False).select(chance).to_series()
+        found = fair.shares(self._bets, pushes=False).select(chance).to_series()
         return found.to_numpy().reshape(self.own.shape)
 
 
 def compare(
     history: History, markets: Sequence[Books], reach: Collection[str]
 ) -> Iterator[Compared]:
-    """Some early books of the bookmakers within reach, and of those that serve as the sharp one."""
+    """Some early books of the usable bookmakers, and of those that serve as the sharp one."""
     if not (markets := [books for books in markets if books.frame.height]):
         return
     times = pl.concat(books.frame.select("match_id", moment="known_at") for books in markets)

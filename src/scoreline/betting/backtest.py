@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from scoreline.betting.books import bookmakers
+from scoreline.betting.period import LATE, BacktestPeriod, early_bookmakers, no_offers
 from scoreline.betting.plans import Plan, exploratory
-from scoreline.betting.priced_offers import LATE, PricedOffers, early_bookmakers, no_offers
 from scoreline.betting.record import Record
 from scoreline.betting.stakes import Kelly
 from scoreline.betting.strategy import Strategy
@@ -42,7 +42,7 @@ class BetBacktest(Record):
         Whether the stakes followed the bankroll.
     plan : Plan
         What was tested.
-    period : PricedOffers
+    period : BacktestPeriod
         The offers that the bets were chosen from.
     unfinished : str or None
         Why the data does not cover the whole test period.
@@ -57,8 +57,8 @@ class BetBacktest(Record):
     """
 
     plan: Plan
-    period: PricedOffers
-    unfinished: str | None  # why the data does not cover the whole test period
+    period: BacktestPeriod
+    unfinished: str | None
 
     def notes(self) -> list[str]:
         """What was tested, and which prices were passed over.
@@ -80,12 +80,12 @@ class BetBacktest(Record):
         notes = [str(self.plan), *([f"Passed over: {'; '.join(aside)}."] if aside else [])]
         if BEST in self.plan.strategy.bookmakers:
             notes.append("The market's best price is only an upper bound on what you could get.")
-        if self.period.priced.offers.is_empty() and self.period.aside[LATE]:
+        if self.period.unpriced and self.period.aside[LATE]:
             notes.append(
                 "The prices are undated, or dated from kick-off on. Give each its date and time, "
                 "in a priced_at column."
             )
-        elif self.period.priced.offers.is_empty():
+        elif self.period.unpriced:
             notes.append(no_offers(self.period.history, self.plan.strategy))
         elif self.absent:
             notes.append(f"No price in this period is from {', '.join(self.absent)}.")
@@ -159,7 +159,7 @@ def run_plans(
     progress: Progress | None = None,
     store: Where = None,
 ) -> list[BetBacktest]:
-    """Backtest plans, sharing forecasts where they can. Nothing is shown that is not logged."""
+    """Backtest plans, sharing forecasts where they can. Every run is logged."""
     check_range("The bankroll", bankroll, 0, 1e15, above=True)
     schedule.played(history)
     _check_bookmakers(plans, history)
@@ -172,7 +172,7 @@ def run_plans(
     found: dict[int, BetBacktest] = {}
     tried = []
     for members in groups.values():
-        period = PricedOffers(history, _widest([plans[n] for n in members]), progress)
+        period = BacktestPeriod(history, _widest([plans[n] for n in members]), progress)
         scopes: dict[tuple[str, ...], tuple[list[str], str | None]] = {}
         for n in members:
             plan = plans[n]
@@ -225,8 +225,8 @@ def _widest(plans: Sequence[Plan]) -> Plan:
     return replace(plans[0], competitions=leagues, strategy=strategy)
 
 
-def _unfinished(period: PricedOffers, plan: Plan, leagues: list[str]) -> str | None:
-    """A verdict taken half-way, or without the bad seasons, could be chosen to please."""
+def _unfinished(period: BacktestPeriod, plan: Plan, leagues: list[str]) -> str | None:
+    """Why the data does not cover the period. A verdict on a part could be a selected result."""
     now = database.now()
     if min(period.history.moment or now, now).date() <= plan.end:
         return f"the test period runs until {plan.end}"
@@ -243,10 +243,10 @@ def _unfinished(period: PricedOffers, plan: Plan, leagues: list[str]) -> str | N
 
 
 def _trial(result: BetBacktest, leagues: list[str]) -> Trial:
-    """Other data or hidden state can change a plan's bets. That is then another trial."""
+    """The log's entry. A run of the same plan that makes other bets is another trial."""
     plan, hash_ = result.plan, result.plan.hash
     label = f"{model_label(plan.model)}: {plan.strategy}"
-    if plan.name and (result.unfinished or result.period.priced.offers.is_empty()):
+    if plan.name and (result.unfinished or result.period.unpriced):
         return Trial(hash_, "interim", label, tuple(leagues), plan.start, plan.end, hash_)
     day, odds, clv = (
         result.settled[name].to_physical().to_numpy() for name in ("date", "odds", "clv")

@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from scoreline.arrays import Floats
-from scoreline.betting.pricing import Priced
+from scoreline.betting.pricing import PricedOffers
 from scoreline.betting.stakes import Flat, Kelly, exchange_shares
 from scoreline.errors import SettingError
 
@@ -15,7 +15,9 @@ RUIN = 0.5  # the share of the bankroll whose loss counts as ruin
 _PATHS = 1000
 
 
-def staked(bets: pl.DataFrame, priced: Priced, staking: Flat | Kelly, bankroll: float) -> Floats:
+def staked(
+    bets: pl.DataFrame, priced: PricedOffers, staking: Flat | Kelly, bankroll: float
+) -> Floats:
     """Stakes for bets in order of moment and match.
 
     The bankroll at a moment holds the results known by then. Money on open bets cannot be staked

@@ -1,6 +1,6 @@
 """A history's prices as books: a row for each bookmaker's prices on one market at one moment."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,6 +9,7 @@ import polars as pl
 
 from scoreline.arrays import Floats, Ints
 from scoreline.betting.selections import BET, MAIN
+from scoreline.betting.strategy import Strategy
 from scoreline.history import History
 from scoreline.history.quotes import SELECTIONS
 from scoreline.history.schema import BOOK, ODDS
@@ -32,13 +33,13 @@ class Books:
     @cached_property
     def odds(self) -> Floats:
         """[book, selection], NaN where there is no price."""
-        return np.ascontiguousarray(self.frame.select(self.columns).to_numpy(), np.float64)
+        return np.column_stack([self.frame[name].to_numpy() for name in self.columns])
 
     @cached_property
     def margin(self) -> Floats:
         """NaN for a book that lacks a selection, and in a market with no full list of them."""
         kind = self.name.type
-        total = (1 / self.odds).sum(axis=1) / kind.winners
+        total = sum(1 / odds for odds in self.odds.T) / kind.winners
         return np.asarray(total - 1 if kind.selections else total * np.nan)
 
     @cached_property
@@ -73,14 +74,19 @@ class Books:
         return lines.select(pl.lit(same[n], BET[n]).alias(n) if n in same else n for n in BET)
 
 
-def books_of(
-    history: History, wanted: Callable[[MarketName, bool], bool], *which: pl.Expr, main_only: bool
+def early_books(
+    history: History, matches: pl.DataFrame, strategy: Strategy, *which: pl.Expr
 ) -> list[Books]:
-    """The books of the `wanted` markets and sides, in order of market. `which` filters the rows."""
+    """Some matches' books in a strategy's markets, except closing ones, in order of market."""
+    which = (*which, ~pl.col("closing"), pl.col("match_id").is_in(matches["match_id"].implode()))
     prices = history.prices.filter(*which)
-    found = [main_books(name, prices) for name in MAIN if wanted(name, False)]
-    if not main_only:
-        found += _other_books(history.other_quotes.filter(*which), wanted)
+    found = [main_books(name, prices) for name in MAIN if strategy.takes(name, False)]
+    if not strategy.main_only:
+        quotes = history.other_quotes.filter(*which)
+        for (*parts, lay), rows in quotes.group_by(*MarketName._fields, "lay"):
+            name = MarketName(*map(str, parts))
+            if is_known(name.market) and strategy.takes(name, bool(lay)):
+                found.append(other_books(name, bool(lay), rows))
     return sorted(found, key=lambda books: (books.name.order, books.lay))
 
 
@@ -95,17 +101,12 @@ def main_books(name: MarketName, prices: pl.DataFrame) -> Books:
     return Books(name, False, selections, columns, prices.filter(market=name.market))
 
 
-def _other_books(
-    quotes: pl.DataFrame, wanted: Callable[[MarketName, bool], bool]
-) -> Iterator[Books]:
-    for (*parts, lay), rows in quotes.group_by(*MarketName._fields, "lay"):
-        name = MarketName(*map(str, parts))
-        if not is_known(name.market) or not wanted(name, bool(lay)):
-            continue
-        selections = name.type.selections or tuple(rows["selection"].unique().sort())
-        columns = {f"odds_{n}": selection for n, selection in enumerate(selections, 1)}
-        odds = {
-            c: pl.col("odds").filter(pl.col("selection") == s).last() for c, s in columns.items()
-        }
-        frame = rows.group_by(BOOK, maintain_order=True).agg(**odds)
-        yield Books(name, bool(lay), selections, tuple(columns), frame)
+def other_books(name: MarketName, lay: bool, quotes: pl.DataFrame) -> Books:
+    """From one market's rows of `History.other_quotes`."""
+    selections = name.type.selections or tuple(quotes["selection"].unique().sort())
+    odds = {
+        f"odds_{n}": pl.col("odds").filter(pl.col("selection") == selection).last()
+        for n, selection in enumerate(selections, 1)
+    }
+    frame = quotes.group_by(BOOK, maintain_order=True).agg(**odds)
+    return Books(name, lay, selections, tuple(odds), frame)

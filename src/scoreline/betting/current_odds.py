@@ -1,12 +1,13 @@
-"""The prices that stand now."""
+"""The current odds of coming fixtures."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from itertools import product
+from itertools import product, starmap
 
 import polars as pl
 
-from scoreline.betting.books import Books, books_of
+from scoreline.betting.books import Books, early_books
+from scoreline.betting.moments import KICKOFF
 from scoreline.betting.offers import Offers, best_offers
 from scoreline.betting.strategy import Strategy
 from scoreline.history import History
@@ -21,13 +22,13 @@ def current_offers(
     fixtures: pl.DataFrame,
     strategy: Strategy,
     now: datetime,
-    doubts: Callable[[MarketName, pl.DataFrame], pl.Series],
+    suspect: Callable[[MarketName, pl.DataFrame], pl.Series],
 ) -> Offers:
     """The best usable price of each selection; in a market with none, a `stale` or `doubtful` one.
 
     A quote is stale once it is older than the strategy allows, once either side has played
     since, or once its match has begun. A bookmaker's newer book withdraws all its older lines.
-    `doubts` marks the books that cannot be trusted.
+    `suspect` marks the books that cannot be trusted.
     """
     results = history.results.frame
     played = pl.concat([results.select("known_at", team=side) for side in ("home", "away")])
@@ -35,10 +36,7 @@ def current_offers(
     sides = (
         pl.col(s).replace_strict(last, default=None, return_dtype=MOMENT) for s in ("home", "away")
     )
-    day_end = pl.col("date").cast(MOMENT) + pl.duration(days=1)
-    matches = fixtures.select(
-        "match_id", _news=pl.max_horizontal(sides), _off=pl.coalesce("kickoff", day_end)
-    )
+    matches = fixtures.select("match_id", _news=pl.max_horizontal(sides), _off=KICKOFF)
     known_at = pl.col("known_at")
     fresh = (known_at >= now - timedelta(hours=strategy.max_age)) & (pl.col("_off") > now)
     fresh &= (known_at >= pl.col("_news")).fill_null(True)
@@ -46,30 +44,18 @@ def current_offers(
     def marked(books: Books) -> Books:
         frame = books.frame.join(matches, on="match_id", maintain_order="left")
         frame = frame.filter(known_at == known_at.max().over("match_id", "bookmaker"))
-        return books.having(frame.with_columns(stale=~fresh, doubtful=doubts(books.name, frame)))
+        return books.having(frame.with_columns(stale=~fresh, doubtful=suspect(books.name, frame)))
 
-    standing = (
-        ~pl.col("closing"),
-        known_at <= now,
-        pl.col("match_id").is_in(fixtures["match_id"].implode()),
-    )
-    markets = [
-        *map(marked, books_of(history, strategy.takes, *standing, main_only=strategy.main_only))
-    ]
-    offers, outlying = None, 0
-    for stale, doubtful in product((False, True), repeat=2):
+    markets = [*map(marked, early_books(history, fixtures, strategy, known_at <= now))]
+
+    def best(stale: bool, doubtful: bool) -> Offers:
         moment = known_at.max().over("match_id") if stale else pl.lit(now, MOMENT)
-        some = (
-            b.having(b.frame.filter(stale=stale, doubtful=doubtful).with_columns(moment=moment))
-            for b in markets
-        )
-        found = best_offers(some, strategy)
-        frame = found.frame.with_columns(stale=stale, doubtful=doubtful)
-        if offers is None:
-            offers, outlying = frame, found.outlying
-        else:
-            offers = offers.vstack(
-                frame.join(offers, on=_MARKET, how="anti", maintain_order="left")
-            )
-    assert offers is not None
+        flags = {"stale": stale, "doubtful": doubtful}
+        some = (b.having(b.frame.filter(**flags).with_columns(moment=moment)) for b in markets)
+        frame, outlying = best_offers(some, strategy)
+        return Offers(frame.with_columns(**flags), outlying)
+
+    (offers, outlying), *worse = starmap(best, product((False, True), repeat=2))
+    for frame, _ in worse:
+        offers = offers.vstack(frame.join(offers, on=_MARKET, how="anti", maintain_order="left"))
     return Offers(offers, outlying)

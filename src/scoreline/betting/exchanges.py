@@ -2,6 +2,7 @@
 
 import re
 
+from scoreline.errors import check_range
 from scoreline.history.schema import EXCHANGE
 from scoreline.teams import fold
 
@@ -31,3 +32,7 @@ def may_be_exchange(bookmaker: str) -> bool:
 
 def usual_commission(bookmaker: str) -> float:
     return USUAL_COMMISSION if is_exchange(bookmaker) else 0.0
+
+
+def check_commission(rate: float) -> None:
+    check_range("Commission (2% is 0.02)", rate, 0, 0.5)

@@ -1,24 +1,30 @@
-"""What a sharp book makes of a bet: the source of "sharp" probabilities, and of the fair close."""
+"""A bet's fair price by the sharp book: at a moment, or at the close for its CLV."""
 
 from collections.abc import Callable
 from datetime import timedelta
 
 import numpy as np
 import polars as pl
-from scipy.special import expit, logit
 
 from scoreline.arrays import Bools, Floats, Ints
-from scoreline.betting.books import Books, books_of, main_books
-from scoreline.betting.offers import net_odds, odds_paying
-from scoreline.betting.payoffs import expected_shares
-from scoreline.betting.selections import BET, MAIN, by_market, picks
+from scoreline.betting.books import Books, main_books, other_books
+from scoreline.betting.offers import edge, odds_paying
+from scoreline.betting.selections import (
+    MAIN,
+    Selection,
+    distinct_selections,
+    group_markets,
+)
 from scoreline.forecast import Forecast
 from scoreline.history import History
+from scoreline.history.labels import distinct_rows
 from scoreline.history.schema import BOOK, MOMENT
 from scoreline.markets.catalogue import GOALS, MarketName
 from scoreline.odds import with_fair
+from scoreline.odds.agreement import logit, moved
 from scoreline.odds.books import sharpest, sharpest_at
 from scoreline.odds.implied import implied_forecast
+from scoreline.odds.picks import Picks, expected_shares
 
 GRID = "our grid"  # stands for a bookmaker, where no book prices a bet's own market
 _SOURCE = pl.Schema({"bookmaker": pl.String(), "known_at": MOMENT, "closing": pl.Boolean()})
@@ -36,7 +42,8 @@ class FairBooks:
     ) -> None:
         self.history, self.key, self._choose = history, key, choose
         self.main = with_fair(choose(history.prices, True))
-        self._made: tuple[Ints, Ints, Forecast] | None = None
+        self._implied: tuple[Ints, Ints, Forecast] | None = None  # keys asked, keys found
+        self._markets: dict[MarketName, Books | None] = {}
 
     @classmethod
     def closing(cls, history: History, matches: pl.Series) -> "FairBooks":
@@ -56,13 +63,13 @@ class FairBooks:
 
     def grids(self, keys: Ints) -> tuple[Ints, Forecast]:
         """Each key's row in a forecast that agrees with its books, or −1 if they fix no rates."""
-        if self._made is None or not np.isin(keys, self._made[0]).all():
+        if self._implied is None or not np.isin(keys, self._implied[0]).all():
             asked = np.unique(keys)
             books = self.main.filter(np.isin(self.main[self.key].to_numpy(), asked))
-            self._made = asked, *implied_forecast(books, self.key)
-        return _find(self._made[1], keys), self._made[2]
+            self._implied = asked, *implied_forecast(books, self.key)
+        return _find(self._implied[1], keys), self._implied[2]
 
-    def judge(self, bets: pl.DataFrame, *, pushes: bool = True) -> pl.DataFrame:
+    def shares(self, bets: pl.DataFrame, *, pushes: bool = True) -> pl.DataFrame:
         """For each bet, the shares `won` and `lost`, and the book and `line` that they rest on.
 
         At the book's own line the fair odds are exactly the book's. At another line, the grid
@@ -73,12 +80,15 @@ class FairBooks:
         line, keys = bets["line"].to_numpy(), bets[self.key].to_numpy()
         sources, source = [_SOURCE.to_frame()], np.full(bets.height, -1)
         by_grid = np.zeros(bets.height, bool)
-        for name, at in by_market(bets):
+        selections, which = distinct_selections(bets)
+        for name, at in group_markets(selections, which).items():
             by_grid[at] = name.of == GOALS and name not in MAIN
-            if (books := self._books(name)) is None:
+            if name not in self._markets:
+                self._markets[name] = self._books(name)
+            if (books := self._markets[name]) is None:
                 continue
             places = {selection: n for n, selection in enumerate(books.selections)}
-            column = bets["selection"].gather(at).replace_strict(places, default=-1).to_numpy()
+            column = np.array([places.get(one.selection, -1) for one in selections])[which[at]]
             book = _nearest(books.frame, self.key, keys[at], line[at] * books.signs[column])
             at, column, book = (x[(book >= 0) & (column >= 0)] for x in (at, column, book))
             chance[at] = books.fair[book, column]
@@ -86,7 +96,29 @@ class FairBooks:
             source[at] = book + sum(frame.height for frame in sources)
             sources.append(books.frame.select(*_SOURCE))
         by_grid &= source < 0
-        won, lost = self._shares(bets, chance, quoted, by_grid, pushes)
+
+        other_line = np.isfinite(quoted) & (line != quoted)
+        may_push = np.array([pushes and one.may_push for one in selections], bool)[which]
+        at_risk = np.ones(bets.height)  # the share of a stake that is not returned
+        if (at := np.flatnonzero(other_line | by_grid | (may_push & np.isfinite(chance)))).size:
+            rows, forecast = self.grids(keys[at])
+            rows[np.array([one.of != GOALS for one in selections])[which[at]]] = -1
+            chance[at[(rows < 0) & other_line[at]]] = np.nan
+            at, rows = at[rows >= 0], rows[rows >= 0]
+            far = at[other_line[at]]
+            # One pass over the grids prices each bet, and then those in `far` at the book's line.
+            won, lost = _grid_shares(
+                forecast,
+                np.append(rows, rows[other_line[at]]),
+                selections,
+                np.append(which[at], which[far]),
+                np.append(line[at], quoted[far]),
+            )
+            at_risk[at] = (won + lost)[: len(at)]
+            own, at_quoted = np.split(won / (won + lost), [len(at)])
+            chance[at] = np.where(by_grid[at], own, chance[at])
+            chance[far] = moved(chance[far], logit(own[other_line[at]]) - logit(at_quoted))
+        won, lost = chance * at_risk, (1 - chance) * at_risk
         won, lost = np.where(bets["lay"].to_numpy(), [lost, won], [won, lost])
         found = pl.concat(sources).select(pl.all().gather(pl.Series(source).replace(-1, None)))
         numbers = {"line": quoted, "won": won, "lost": lost}
@@ -96,44 +128,27 @@ class FairBooks:
         )
         return found.select(pl.when(pl.col("won").is_not_null()).then(pl.all()).name.keep())
 
-    def _shares(
-        self, bets: pl.DataFrame, chance: Floats, quoted: Floats, by_grid: Bools, pushes: bool
-    ) -> tuple[Floats, Floats]:
-        """A backer's shares, from the probability of each selection at its `quoted` line."""
-        line = bets["line"].to_numpy()
-        moved = np.isfinite(quoted) & (line != quoted)
-        may_push = np.isfinite(chance) & (np.nan_to_num(line, nan=0.5) % 1 != 0.5)
-        may_push |= (bets["market"] == "draw-no-bet").to_numpy() & np.isfinite(chance)
-        in_play = np.ones(bets.height)  # the share of a stake that is not returned
-        if (need := np.flatnonzero(moved | (may_push & pushes) | by_grid)).size:
-            rows, forecast = self.grids(bets[self.key].to_numpy()[need])
-            rows[(bets["of"].gather(need) != GOALS).to_numpy()] = -1
-            chance[need[(rows < 0) & moved[need]]] = np.nan
-            need, rows = need[rows >= 0], rows[rows >= 0]
-            own = bets.select(*BET)[need].with_columns(lay=False)
-            won, lost = expected_shares(forecast, picks(own, rows))
-            in_play[need] = won + lost
-            chance[need] = np.where(by_grid[need], won / (won + lost), chance[need])
-            far = moved[need]
-            theirs = own.filter(far).with_columns(line=quoted[need[far]])
-            there = expected_shares(forecast, picks(theirs, rows[far]))
-            move = _log_odds(won[far], lost[far]) - _log_odds(*there)
-            chance[need[far]] = expit(logit(chance[need[far]]) + move)
-        return chance * in_play, (1 - chance) * in_play
-
     def _books(self, name: MarketName) -> Books | None:
         """The chosen books of a market, with the other lines that were quoted beside each."""
         if name in MAIN:
             return main_books(name, self.main)
-        for books in books_of(
-            self.history, lambda *market: market == (name, False), pl.lit(True), main_only=False
-        ):
-            whole = books.frame.filter(np.isfinite(books.margin))
-            if whole.height:
-                same = [column for column in BOOK if column != "line"]
-                chosen = self._choose(whole, False).select(*dict.fromkeys([self.key, *same]))
-                return books.having(chosen.join(whole, on=same, maintain_order="left_right"))
-        return None
+        quotes = self.history.other_quotes.filter(**name._asdict(), lay=False)
+        if quotes.is_empty():
+            return None
+        books = other_books(name, False, quotes)
+        whole = books.frame.filter(np.isfinite(books.margin))
+        if whole.is_empty():
+            return None
+        same = [column for column in BOOK if column != "line"]
+        chosen = self._choose(whole, False).select(*dict.fromkeys([self.key, *same]))
+        return books.having(chosen.join(whole, on=same, maintain_order="left_right"))
+
+
+def sharp_forecast(history: History, asked: pl.DataFrame, max_age: float) -> tuple[Bools, Forecast]:
+    """Which matches have fresh sharp books at their `moment`, and the forecast that those imply."""
+    fair = FairBooks.at(history, asked, timedelta(hours=max_age))
+    rows, forecast = fair.grids(np.arange(asked.height))
+    return rows >= 0, forecast
 
 
 def with_close(bets: pl.DataFrame, history: History) -> pl.DataFrame:
@@ -141,20 +156,26 @@ def with_close(bets: pl.DataFrame, history: History) -> pl.DataFrame:
 
     It is null where there is no close from after the bet's `moment`.
     """
-    close = FairBooks.closing(history, bets["match_id"]).judge(bets)
+    close = FairBooks.closing(history, bets["match_id"]).shares(bets)
     won, lost = pl.lit(close["won"]), pl.lit(close["lost"])
     later = (pl.lit(close["known_at"]) > pl.col("moment")).fill_null(True)
     figures = {
         "close_bookmaker": pl.lit(close["bookmaker"]),
         "close_line": pl.lit(close["line"]),
         "close_odds": odds_paying(lost / won),
-        "clv": won * (net_odds() - 1) - lost,
+        "clv": edge(won, lost),
     }
     return bets.with_columns(pl.when(later).then(x).alias(name) for name, x in figures.items())
 
 
-def _log_odds(won: Floats, lost: Floats) -> Floats:
-    return np.asarray(np.log(np.maximum(won, 1e-12) / np.maximum(lost, 1e-12)))
+def _grid_shares(
+    forecast: Forecast, rows: Ints, selections: list[Selection], which: Ints, lines: Floats
+) -> tuple[Floats, Floats]:
+    """A backer's expected shares for each of `selections[which]`, at the given lines."""
+    asked = pl.DataFrame({"which": which, "line": lines}, nan_to_null=True)
+    kinds, kind = distinct_rows(asked)
+    markets = [selections[n]._replace(line=line).to_market() for n, line in kinds.rows()]
+    return expected_shares(forecast, Picks(rows, kind, markets, np.zeros(len(rows), bool)))
 
 
 def _nearest(books: pl.DataFrame, key: str, keys: Ints, lines: Floats) -> Ints:

@@ -13,8 +13,8 @@ from scoreline.errors import ConvergenceError
 
 TINY = 1e-9
 _MOST_OUTLAY = 50.0  # times the largest amount that a position can win or lose
-_EVENNESS = 1e3  # the weight of the gap between the least and most profit, against the least
-_THRIFT = 1e-6  # of two equal hedges, the one with less outlay is taken
+_GAP_WEIGHT = 1e3  # the weight of the gap between the least and most profit, against the least
+_OUTLAY_WEIGHT = 1e-6  # of two equal hedges, the one with less outlay is taken
 
 
 class _Profit:
@@ -80,9 +80,9 @@ def level_stakes(paid: Payouts, held: Floats) -> Floats:
             raise ConvergenceError("The stakes could not be solved. Give fewer prices.")
         return np.asarray(found.x)
 
-    cost = rows(1, _THRIFT, 0, 0, -1, _EVENNESS)[0]
+    cost = rows(1, _OUTLAY_WEIGHT, 0, 0, -1, _GAP_WEIGHT)[0]
     if (found := solved(cost, Bounds(*edges))) @ outlay > _MOST_OUTLAY / 2:
-        cost = rows(1, 1, 0, 0, 0, _EVENNESS)[0]
+        cost = rows(1, 1, 0, 0, 0, _GAP_WEIGHT)[0]
         found = solved(cost, Bounds(*edges))
     if nets:  # with the switches exactly 0 or 1, commission is exact
         found = solved(cost, Bounds(*(np.where(switches, found.round(), e) for e in edges)), False)

@@ -1,4 +1,4 @@
-"""The best price within reach for each selection, without the quotes that cannot be trusted."""
+"""The best price of each selection at a strategy's bookmakers, and its edge."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -102,22 +102,18 @@ def net_odds() -> pl.Expr:
     return 1 + winnings() * (1 - pl.col("commission"))
 
 
+def edge(won: pl.Expr, lost: pl.Expr) -> pl.Expr:
+    """The profit for each unit at risk, from the shares of the stake that win and lose."""
+    return won * (net_odds() - 1) - lost
+
+
 def with_edges(offers: pl.DataFrame, won: Floats, lost: Floats) -> pl.DataFrame:
     """Offers beside what a forecast makes of them. `outlying` ones must not be bet."""
     p_win, p_lose = pl.col("p_win"), pl.col("p_lose")
-    edge = p_win * (net_odds() - 1) - p_lose
-    shares = (
-        pl.Series(name, p, nan_to_null=True) for name, p in (("p_win", won), ("p_lose", lost))
-    )
-    return (
-        offers.with_columns(shares)
-        .with_columns(
-            fair_odds=odds_paying(p_lose / p_win),
-            edge=edge,
-            outlying=pl.col("lone") & (edge > LONE_EDGE),
-        )
-        .drop("lone")
-    )
+    shares = pl.Series("p_win", won, nan_to_null=True), pl.Series("p_lose", lost, nan_to_null=True)
+    figures = {"fair_odds": odds_paying(p_lose / p_win), "edge": edge(p_win, p_lose)}
+    outlying = pl.col("lone") & (figures["edge"] > LONE_EDGE)
+    return offers.with_columns(shares).with_columns(**figures, outlying=outlying).drop("lone")
 
 
 def odds_paying(amount: pl.Expr) -> pl.Expr:
@@ -147,7 +143,7 @@ def _choose(
 ) -> int:
     """For each run of books with one group and moment, the best sound book of each column.
 
-    `kept` is the share of winnings left after each bookmaker's commission: 0 if out of reach.
+    `kept` is the share of winnings left after each bookmaker's commission: 0 if it is not used.
     """
     outlying = start = oldest = run = 0
     passed = np.zeros(odds.shape, np.bool_)

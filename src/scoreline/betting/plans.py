@@ -151,28 +151,25 @@ def _model_terms(model: Model | str, markets: Sequence[str]) -> dict[str, Any]:
     return {"model": model} | ({} if revision == FIRST_REVISION else {"revision": revision})
 
 
-def as_today(terms: dict[str, Any]) -> dict[str, Any]:
+def upgraded_terms(terms: dict[str, Any]) -> dict[str, Any]:
     """Stored terms with the model's present revision, and any setting it has gained."""
-    if (
-        terms["model"] == SHARP
-        or _has_own_code(terms["model"])
-        or terms["version"] > _TERMS_VERSION
-    ):
+    if terms["model"] == SHARP or has_own_code(terms["model"]) or terms["version"] > _TERMS_VERSION:
         return terms
     kept = {name: value for name, value in terms.items() if name != "revision"}
     model = model_from_dict(terms["model"])
     return kept | dict(described(_model_terms(model, terms["strategy"]["markets"])))
 
 
-def keeps_to(stored: dict[str, Any], terms: dict[str, Any]) -> bool:
+def same_choices(stored: dict[str, Any], terms: dict[str, Any]) -> bool:
     """Whether terms make the stored choices. They may state a commission left unstated."""
     stated = stored["strategy"]["commission"]
     rates = {name: rate for name, rate in terms["strategy"]["commission"].items() if name in stated}
     terms = terms | {"strategy": terms["strategy"] | {"commission": rates}}
-    return digest(as_today(stored) | {"revision": None}) == digest(terms | {"revision": None})
+    return digest(upgraded_terms(stored) | {"revision": None}) == digest(terms | {"revision": None})
 
 
-def _has_own_code(terms: Any) -> bool:
+def has_own_code(terms: Any) -> bool:
+    """Whether the description of a model or plan includes a user's class or function."""
     return repr(OWN) + ":" in repr(terms)
 
 
@@ -190,7 +187,7 @@ def exploratory(
 ) -> Plan:
     """A plan with no name. With no dates it leaves the last third of the seasons unseen.
 
-    A period that has been looked at can never again test a plan, so no default may spend it all.
+    A period that has been looked at cannot test a plan, so the default leaves one unused.
     """
     model = forecaster(DEFAULT_MODEL if model is None else model)
     matches = schedule.played(history, competitions)
@@ -200,10 +197,8 @@ def exploratory(
         last = seasons[-(len(seasons) // 3)] - timedelta(days=1)
     last = last if end is None else schedule.to_day(end)
     if start is None:
-        start, tuned = (
-            schedule.default_start(matches, history),
-            tuned_until(model, history, matches),
-        )
+        start = schedule.default_start(matches, history)
+        tuned = tuned_until(model, history, matches)
         # Where the data allows, skip the seasons that chose the model's settings.
         if tuned and matches["date"].is_between(tuned, last).sum() >= _ENOUGH:
             start = max(start, tuned)
@@ -287,7 +282,7 @@ def load_plan(name: str, store: Where = None) -> Plan:
         raise SettingError(f"{opened(store).path} has no plan named {name!r}. {have}")
     if terms["version"] > _TERMS_VERSION:
         raise SettingError(f"The plan {name!r} is from a newer Scoreline. Upgrade Scoreline.")
-    if _has_own_code(terms):
+    if has_own_code(terms):
         raise SettingError(f"The plan {name!r} holds your own code. Pass the Plan, in Python.")
     stakes, model = terms["strategy"]["stakes"], terms["model"]
     staking = Flat(**stakes) if "share" in stakes else Kelly(**stakes)

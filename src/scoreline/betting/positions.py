@@ -6,16 +6,19 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
 from scoreline.arrays import Floats, Ints
-from scoreline.betting.payoffs import Picks, states
-from scoreline.betting.slips import price
+from scoreline.betting.exchanges import check_commission
+from scoreline.betting.selections import Selection
 from scoreline.errors import SettingError, check_range
 from scoreline.forecast import Forecast
 from scoreline.markets import AsianHandicap, CleanSheet, Market, TeamTotal, WinToNil
-from scoreline.markets.base import check_market
+from scoreline.odds.formats import checked_odds
+from scoreline.odds.picks import Picks, check_single, states
 
 MOST_BETS = 500
+TERMS = (*Selection._fields, "odds", "lay", "commission", "bookmaker")
 
 
 @dataclass(frozen=True)
@@ -56,18 +59,29 @@ class Bet:
     banked: float = 0.0
 
     def __post_init__(self) -> None:
-        check_market(self.market)
-        if self.market.distinct()[1] is not None:
-            raise SettingError("A bet has one line, not a list of them.")
+        check_single(self.market)
         check_range("The stake", self.stake, 0, 1e15)
-        check_range("Commission (2% is 0.02)", self.commission, 0, 0.5)
+        check_commission(self.commission)
         check_range("The amount banked", self.banked, -1e15, self.stake)
-        vars(self)["odds"] = price(repr(self.odds) if type(self.odds) is float else self.odds)
+        typed = repr(self.odds) if type(self.odds) is float else self.odds  # 150.0 is decimal
+        vars(self)["odds"] = checked_odds(typed)
 
     @property
     def liability(self) -> float:
         """What the bet can lose."""
         return float(self.stake * (self.odds - 1 if self.lay else 1))
+
+
+def as_bets(rows: pl.DataFrame) -> list[Bet]:
+    """From rows with `TERMS`, and perhaps `stake` and `banked`."""
+    terms = ("odds", "stake", "lay", "commission", "bookmaker", "banked")
+    return [
+        Bet(
+            Selection._make(map(row.get, Selection._fields)).to_market(),
+            **{name: row[name] for name in terms if name in row},
+        )
+        for row in rows.iter_rows(named=True)
+    ]
 
 
 class Payouts(NamedTuple):
@@ -92,13 +106,10 @@ def payouts(bets: Sequence[Bet], forecast: Forecast) -> Payouts:
         raise SettingError("Give the forecast of one match, such as forecast[0].")
     if len(bets) > MOST_BETS:
         raise SettingError(f"At most {MOST_BETS} bets and prices on a match are solved at once.")
-    kinds: dict[Market, int] = {}
-    kind = np.array([kinds.setdefault(bet.market, len(kinds)) for bet in bets])
-    zeros = np.zeros(len(kinds), np.int64)
-    found = states(forecast, Picks(zeros, np.arange(len(kinds)), [*kinds], zeros > 0))
+    found = states(forecast, Picks.backing([0] * len(bets), [bet.market for bet in bets]))
     possible = found.chances[0] > 0
     odds, lay = np.array([bet.odds for bet in bets]), np.array([bet.lay for bet in bets])
-    backed = (found.won[kind] * (odds[:, None] - 1) - found.lost[kind])[:, possible]
+    backed = (found.won * (odds[:, None] - 1) - found.lost)[:, possible]
     markets: dict[tuple[float, Hashable], int] = {}
     keys = ((bet.commission, bet.commission and (bet.bookmaker, _book(bet.market))) for bet in bets)
     market = np.array([markets.setdefault(key, len(markets)) for key in keys])
@@ -113,12 +124,12 @@ def payouts(bets: Sequence[Bet], forecast: Forecast) -> Payouts:
 
 @cache
 def any_score(rate: float = 2.5) -> Forecast:
-    """Stands for a forecast where only the possible scores matter."""
+    """A forecast in which any score can happen, for when the probabilities do not matter."""
     return Forecast.from_rates(rate, rate)
 
 
 def _book(market: Market) -> Hashable:
-    """What the selections of one market share."""
+    """A key that is the same for the selections of one market and line."""
     if len(market.legs) > 1:
         return tuple(map(_book, market.legs))
     line = getattr(market, "line", None)

@@ -1,7 +1,7 @@
 """Offers priced by a model's forecasts or by the sharp book, and the payoffs that stakes need."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 import numpy as np
@@ -11,18 +11,18 @@ from scoreline.arrays import Bools, Floats, Ints
 from scoreline.betting.count_models import PRICEABLE, models_by_count
 from scoreline.betting.fair import FairBooks
 from scoreline.betting.offers import LONE_EDGE, net_odds, with_edges
-from scoreline.betting.payoffs import expected_shares, states
 from scoreline.betting.selections import MAIN, picks
 from scoreline.betting.settlement import HOME_LINE, NETTED
-from scoreline.betting.stakes import Payoffs
+from scoreline.betting.stakes import KellyBets
 from scoreline.evaluation.adapters import OutcomesOnly
 from scoreline.forecast import Forecast
 from scoreline.history import History
 from scoreline.history.labels import distinct_rows
 from scoreline.markets.catalogue import GOALS
 from scoreline.models.base import Model
+from scoreline.odds.picks import expected_shares, states
 
-SHARP = "sharp"  # stands where a model would: the probabilities are the sharp book's
+SHARP = "sharp"  # in place of a model: the probabilities are the sharp book's
 
 
 # Which of some matches a model can forecast, each at its `moment`, and their forecast.
@@ -30,7 +30,7 @@ Forecaster = Callable[[Model, pl.DataFrame], tuple[Bools, Forecast]]
 
 
 @dataclass(frozen=True)
-class Priced:
+class PricedOffers:
     """Offers with their edges. `row` is each one's match in the forecast of its count, or −1."""
 
     offers: pl.DataFrame
@@ -47,7 +47,7 @@ class Priced:
     @classmethod
     def by_model(
         cls, offers: pl.DataFrame, matches: pl.DataFrame, model: Model, forecaster: Forecaster
-    ) -> "Priced":
+    ) -> "PricedOffers":
         parts, unforecast, asked_of = [], 0, {GOALS: match_moments(offers.clear(), matches)[0]}
         forecasts = {GOALS: Forecast.from_rates([], [])}
         models = models_by_count(model, offers["of"].unique().to_list())
@@ -61,10 +61,8 @@ class Priced:
             some = some.with_columns(row=(able.cumsum() - 1)[row]).filter(able[row])
             if isinstance(forecast.family, OutcomesOnly):
                 some = some.filter(**MAIN[0]._asdict())
-            grids = replace(forecast, fixtures=None)  # less to copy with each choice of rows
-            parts.append(
-                with_edges(some, *expected_shares(grids, picks(some, some["row"].to_numpy())))
-            )
+            shares = expected_shares(forecast, picks(some, some["row"].to_numpy()))
+            parts.append(with_edges(some, *shares))
             forecasts[of], asked_of[of] = forecast, asked.filter(able)
         counted = {of: (own, asked_of[of]) for of, own in models.items() if of != GOALS}
         return cls(pl.concat(parts), forecasts, asked_of[GOALS], unforecast, counted)
@@ -77,25 +75,25 @@ class Priced:
         history: History,
         max_age: float,
         least_edge: float = 0.0,
-    ) -> "Priced":
+    ) -> "PricedOffers":
         """An offer has no edge where the sharp book is missing or stale, or is the offer's own.
 
-        A push only draws an edge towards zero. So an offer that misses a positive `least_edge`
-        without pushes is left at that, and its match needs no grid.
+        Allowing for pushes moves an edge towards zero and needs a grid. So it is done only for the
+        offers that reach a positive `least_edge` without it.
         """
         asked, row = match_moments(offers, matches)
         fair = FairBooks.at(history, asked, timedelta(hours=max_age))
         keyed = offers.with_columns(row=row)
 
         def shares(some: pl.DataFrame, pushes: bool) -> Floats:
-            sharp = fair.judge(some, pushes=pushes)
+            sharp = fair.shares(some, pushes=pushes)
             own = (sharp["bookmaker"] == some["bookmaker"]).fill_null(False).to_numpy()
             return np.where(own, np.nan, sharp.select("won", "lost").to_numpy().T)
 
         if least_edge > 0:
             found = shares(keyed, False)
-            winnings = offers.select(net_odds()).to_series().to_numpy() - 1
-            at = np.flatnonzero(found[0] * winnings - found[1] >= min(least_edge, LONE_EDGE) - 1e-9)
+            edges = with_edges(offers, *found)["edge"].to_numpy()
+            at = np.flatnonzero(edges >= min(least_edge, LONE_EDGE) - 1e-9)
         else:
             found, at = np.zeros((2, offers.height)), np.arange(offers.height)
         keys, rows = np.unique(row[at]), np.full(asked.height, -1)
@@ -105,7 +103,7 @@ class Priced:
         offers = offers.with_columns(row=np.where(offers["of"] == GOALS, rows[row], -1))
         return cls(with_edges(offers, *found), {GOALS: forecast}, asked.filter(rows >= 0))
 
-    def returns(self, bets: pl.DataFrame) -> Payoffs:
+    def returns(self, bets: pl.DataFrame) -> KellyBets:
         """What bets may pay, for Kelly.
 
         The bets come in order of moment and match, and keep it. A grid fitted to sharp books
@@ -116,7 +114,7 @@ class Priced:
         found = []
         for of, forecast in self.forecasts.items():
             at = np.flatnonzero((bets["of"] == of).to_numpy() & (rows >= 0))
-            found.append((at, states(replace(forecast, fixtures=None), picks(bets[at], rows[at]))))
+            found.append((at, states(forecast, picks(bets[at], rows[at]))))
         width = max(3, *(part.chances.shape[1] for _, part in found))
         chances, won, lost = np.zeros((3, bets.height, width))
         for at, part in found:
@@ -137,14 +135,13 @@ class Priced:
         if commission.any():
             market = distinct_rows(bets.with_columns(line=HOME_LINE).select(NETTED))[1]
         returns = won * winnings[:, None] - lost
-        return Payoffs(chances[first], returns, first.cumsum() - 1, commission, market)
+        return KellyBets(chances[first], returns, first.cumsum() - 1, commission, market)
 
 
 def match_moments(offers: pl.DataFrame, matches: pl.DataFrame) -> tuple[pl.DataFrame, Ints]:
-    """The distinct (match, moment) pairs as rows of `matches`, and which each offer has."""
-    match = offers["match_id"].to_numpy().astype(np.int64)
-    moments, at = np.unique(offers["moment"].to_physical().to_numpy(), return_inverse=True)
-    _, first, row = np.unique(match * len(moments) + at, return_index=True, return_inverse=True)
-    pairs = offers.select("match_id", "moment")[first]
+    """The distinct (match, moment) pairs in order, as rows of `matches`; and each offer's."""
+    pairs, row = distinct_rows(offers.select("match_id", "moment"))
+    order = np.lexsort([pairs[name].to_physical().to_numpy() for name in ("moment", "match_id")])
+    pairs, row = pairs[order], np.argsort(order)[row]
     asked = pairs.join(matches.drop("moment", strict=False), on="match_id", maintain_order="left")
     return asked.select(pl.exclude("moment"), "moment"), row

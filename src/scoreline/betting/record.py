@@ -1,4 +1,4 @@
-"""What a list of bets shows."""
+"""The return, CLV and risk of a list of bets."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +21,7 @@ _WORST_CLV = 0.05  # the quantile at which a bet with no close is counted
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """What a list of bets shows.
+    """The return, CLV and risk of a list of bets.
 
     `bets` has at least `date`, `stake`, `gain`, `profit`, `outcome` and `clv`. Void and open bets
     count in no figure, and nor do paper bets marked `late`. A lay bet weighs as its `liability`.
@@ -46,7 +46,7 @@ class Record:
 
     bets: pl.DataFrame
     bankroll: float = 1000.0
-    compound: bool = False  # whether stakes followed the bankroll
+    compound: bool = False
 
     @cached_property
     def settled(self) -> pl.DataFrame:
@@ -265,7 +265,7 @@ class Record:
             )
         bets = self.settled
         if column == "market" and "period" in bets.columns:
-            order = np.concatenate([np.zeros(0, np.int64), *(at for _, at in by_market(bets))])
+            order = np.concatenate([np.zeros(0, np.int64), *by_market(bets).values()])
             bets = bets[order].with_columns(market=MARKET_NAME)
         else:
             bets = bets.sort(column, maintain_order=True)
@@ -306,9 +306,9 @@ class Record:
         if against and self.no_close:
             clv += f"; {self.no_close:,} with no close count as among the worst"
         needed, by_clv = self.bets_needed(), self.bets_needed("clv")
-        luck = "there is no edge to tell from it"
+        luck = "there is no edge to tell apart from luck"
         if needed:
-            luck = f"about {needed:,} bets would tell this edge from it by the return"
+            luck = f"about {needed:,} bets would tell this edge from luck by the return"
             luck += f", and {by_clv:,} by CLV" if by_clv else ""
         ruin = f"{self.risk_of_ruin:.0%}" if self.risk_of_ruin >= 0.01 else "under 1%"
         days = self.returns.days

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import polars as pl
 
-from scoreline.betting.offers import net_odds, winnings
-from scoreline.betting.selections import counts, settled_shares
+from scoreline.betting.offers import edge, winnings
+from scoreline.betting.selections import score_columns, settled_shares
 from scoreline.history import History
 from scoreline.history.schema import MOMENT
 
@@ -25,7 +25,7 @@ def settle(bets: pl.DataFrame, history: History) -> pl.DataFrame:
     when the bet was made. A bet is void if the match was put off by over 48 hours, cancelled, or
     awarded without being played. With no result it is open.
     """
-    scores = counts(bets)
+    scores = score_columns(bets)
     facts = history.matches.select(
         "match_id", *scores, "status",
         _on="date", _at="kickoff", settled_at="known_at",
@@ -45,7 +45,7 @@ def settle(bets: pl.DataFrame, history: History) -> pl.DataFrame:
     )
     names = {share: name for name, share in OUTCOMES.items()}
     outcome = (won - lost).replace_strict(names, default="open", return_dtype=pl.String)
-    gain = pl.when(void).then(0.0).otherwise(won * (net_odds() - 1) - lost)
+    gain = pl.when(void).then(0.0).otherwise(edge(won, lost))
     voided_at = pl.coalesce("due_at", pl.col("due_on").cast(MOMENT)) + LONGEST_DELAY
     return bets.with_columns(
         pl.when(~postponed).then(pl.col(scores)),
@@ -70,10 +70,10 @@ def with_profit(bets: pl.DataFrame) -> pl.DataFrame:
 
     Where losing bets offset winning ones, the winners get that commission back, in `gain` too.
     """
-    profit = pl.col("gain") * pl.col("liability")
-    if not bets["commission"].max():
-        return bets.with_columns(profit=profit)
-    fee = pl.col("commission")
+    bets = bets.with_columns(profit=pl.col("gain") * pl.col("liability"))
+    if not len(at := (bets["commission"] > 0).arg_true()):
+        return bets
+    profit, fee = pl.col("profit"), pl.col("commission")
     market = [
         *(HOME_LINE if name == "line" else name for name in NETTED),
         *{"paper"} & set(bets.columns),
@@ -82,5 +82,6 @@ def with_profit(bets: pl.DataFrame) -> pl.DataFrame:
     gross = pl.when(by_result).then(profit / pl.when(profit > 0).then(1 - fee).otherwise(1))
     won, lost = (side.clip(0).sum().over(market) for side in (gross, -gross))
     refund = pl.when(gross > 0).then(fee * gross * (lost / won).clip(0, 1)).otherwise(0)
-    bets = bets.with_columns(profit=profit + refund)
-    return bets.with_columns(gain=pl.col("profit") / pl.col("liability"))
+    net = profit + refund
+    charged = bets[at].select(net, gain=net / pl.col("liability"))
+    return bets.with_columns(bets[column.name].scatter(at, column) for column in charged)

@@ -1,4 +1,4 @@
-"""Means for bets that share match days, and corrections for having tried many things."""
+"""Means for bets that share match days, and corrections for multiple testing."""
 
 from math import ceil, inf, isfinite, nan
 from typing import NamedTuple
@@ -64,7 +64,7 @@ def mean_by_day(
         mean = values @ weights / weights.sum()
         values = mean + (values - mean) * weights / weights.mean()
     found = clustered_mean(values, day)
-    # The floor keeps rounding noise in identical values from passing for a sure thing.
+    # The floor stops rounding noise in identical values from looking significant.
     se = max(found.error, _LEAST_ERROR) if found.clusters > 1 else nan
     return Mean.around(found.mean, se, found.clusters, 1, least)
 

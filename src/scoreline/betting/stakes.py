@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 
 from scoreline.arrays import Floats, Ints
 from scoreline.betting.growth import maximise
-from scoreline.betting.payoffs import Picks, states
 from scoreline.errors import SettingError, check_range
 from scoreline.forecast import Forecast
 from scoreline.markets import Market, profit
-from scoreline.markets.base import check_market, numbers
+from scoreline.markets.base import numbers
+from scoreline.odds import to_decimal
+from scoreline.odds.picks import checked_picks, states
 
 MOST_AT_ONCE = 2000
 _MOST_STAKED = 0.999  # the whole bankroll is never at risk
@@ -97,7 +98,7 @@ def kelly_shares(
     )
 
 
-class Payoffs(NamedTuple):
+class KellyBets(NamedTuple):
     """What some bets may pay, in order of match."""
 
     chances: Floats  # [match, state]
@@ -106,14 +107,14 @@ class Payoffs(NamedTuple):
     commission: Floats
     market: Ints  # the same for bets whose winnings and losses are netted
 
-    def between(self, start: int, stop: int) -> "Payoffs":
+    def between(self, start: int, stop: int) -> "KellyBets":
         first, last = self.match[start], self.match[stop - 1]
         at = slice(start, stop)
         chances, match = self.chances[first : last + 1], self.match[at] - first
-        return Payoffs(chances, self.returns[at], match, self.commission[at], self.market[at])
+        return KellyBets(chances, self.returns[at], match, self.commission[at], self.market[at])
 
 
-def exchange_shares(staking: Kelly, bets: Payoffs, open_: float = 0.0) -> Floats:
+def exchange_shares(staking: Kelly, bets: KellyBets, open_: float = 0.0) -> Floats:
     """As `kelly_shares`, where commission is on each market's net winnings.
 
     Which states a market wins in depends on the stakes, so the two are found in turn.
@@ -231,37 +232,18 @@ def kelly_stakes(
     staking = Kelly(fraction, cap, total)
     if not bets:
         return np.zeros(0)
-    if not all(isinstance(bet, Sequence) and len(bet) == 3 for bet in bets):
-        raise SettingError("Give a list of bets, each as (match's position, market, odds).")
-    rows, markets, odds = zip(*bets, strict=True)
-    for market in markets:
-        check_market(market)
-    if not all(isinstance(row, int | np.integer) and 0 <= row < len(forecast) for row in rows):
-        raise SettingError(f"A bet's match is its position, from 0 to {len(forecast) - 1}.")
-    if any(market.distinct()[1] is not None for market in markets):
-        raise SettingError("A bet has one line, not a list of them.")
-    picks = Picks(
-        np.array(rows, dtype=np.int64), np.arange(len(bets)), markets, np.zeros(len(bets), bool)
-    )
-    return joint_stakes(staking, forecast, picks, _decimal(odds))
-
-
-def joint_stakes(staking: Kelly, forecast: Forecast, picks: Picks, odds: Floats) -> Floats:
+    picks, odds = checked_picks(forecast, bets)
     match, chances, won, lost = states(forecast, picks)
     order = np.argsort(match, kind="stable")
-    stakes = np.empty(len(order))
-    stakes[order] = kelly_shares(
-        staking, chances, profit(won, lost, odds[:, None])[order], match[order]
-    )
+    returns, stakes = profit(won, lost, _decimal(odds)[:, None]), np.empty(len(order))
+    stakes[order] = kelly_shares(staking, chances, returns[order], match[order])
     return stakes
 
 
 def _decimal(odds: Any) -> Floats:
     prices = np.asarray(odds)
     if prices.dtype.kind not in "fiu":
-        from scoreline.odds import to_decimal
-
-        prices = np.asarray(to_decimal(odds))
+        prices = to_decimal(odds)
     if prices.size and not 1 < prices.min() <= prices.max() < np.inf:
         raise SettingError('Decimal odds must be above 1. Write American odds as text: "+150".')
     return prices.astype(np.float64, copy=False)

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Bools
-from scoreline.betting.exchanges import EXCHANGES, usual_commission
+from scoreline.betting.exchanges import EXCHANGES, check_commission, usual_commission
 from scoreline.betting.selections import MAIN
 from scoreline.betting.stakes import Flat, Kelly
 from scoreline.errors import SettingError, check_range
@@ -35,7 +35,7 @@ class Strategy:
     threshold : float
         The least edge to bet on: 4% is 0.04.
     bookmakers : str or list of str
-        Those within reach. With none, every real one.
+        Those that you can bet at. By default, all but the market's average and best price.
     commission : dict
         Each bookmaker's share of winnings. An exchange takes 0.05 unless it is set.
     max_odds : float
@@ -62,7 +62,7 @@ class Strategy:
     bookmakers: tuple[str, ...] = ()
     commission: Mapping[str, float] = field(default_factory=dict)
     max_odds: float = 15.0
-    max_age: float = 24.0  # hours after which a quote is stale
+    max_age: float = 24.0
     stakes: Flat | Kelly = field(default_factory=Kelly)
     rule: Rule | None = None
     lay: bool = False
@@ -86,13 +86,10 @@ class Strategy:
             raise SettingError("Stakes are Flat(...) or Kelly(...).")
         commission = {bookmaker(name): rate for name, rate in self.commission.items()}
         for rate in commission.values():
-            check_range("Commission (2% is 0.02)", rate, 0, 0.5)
+            check_commission(rate)
+        ordered = [ALL] if ALL in typed else map(str, sorted(markets, key=lambda name: name.order))
         vars(self).update(
-            markets=(ALL,)
-            if ALL in typed
-            else tuple(map(str, sorted(markets, key=lambda m: m.order))),
-            bookmakers=bookmakers,
-            commission=EXCHANGES | commission,
+            markets=tuple(ordered), bookmakers=bookmakers, commission=EXCHANGES | commission
         )
 
     def within_reach(self, present: Iterable[str]) -> set[str]:
@@ -106,7 +103,7 @@ class Strategy:
         Returns
         -------
         set of str
-            Those within reach.
+            Those that it may bet at.
 
         Examples
         --------
@@ -235,3 +232,6 @@ def names(given: str | Iterable[str]) -> list[str]:
     if isinstance(given, str):
         return [name.strip() for name in given.split(",") if name.strip()]
     return list(given)
+
+
+EVERY_PRICE = Strategy(markets=(ALL,), lay=True)

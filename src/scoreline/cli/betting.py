@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class Prices:
     threshold: str | None = None
-    """The least edge to bet on, as 4% or 0.04. It is 4% unless you say."""
+    """The least edge to bet on, as 4% or 0.04. 4% by default."""
     bookmaker: tuple[str, ...] = ()
     """A bookmaker that you can use. Repeat it for each. Without this, every real one."""
     commission: tuple[str, ...] = ()
@@ -27,7 +27,7 @@ class Prices:
     def given(self) -> dict[str, Any]:
         typed = pairs(self.commission, "--commission", "betfair-exchange=2%")
         found: dict[str, Any] = {
-            "bookmakers": listed(self.bookmaker),
+            "bookmakers": ",".join(self.bookmaker),
             "commission": {name: share(rate) for name, rate in typed.items()},
         }
         found = {name: value for name, value in found.items() if value}
@@ -47,17 +47,17 @@ class Betting(Prices):
     lay: bool = False
     """Lay at exchanges' prices too."""
     max_odds: float | None = None
-    """The longest odds to take: 15, unless you say."""
+    """The longest odds to take: 15 by default."""
     max_age: float | None = None
-    """Hours after which a quote is stale: 24, unless you say."""
+    """Hours after which a quote is stale: 24 by default."""
     flat: str | None = None
     """Stake this share of the starting bankroll on every bet, as in 1%."""
     kelly: float | None = None
-    """The fraction of the joint Kelly stakes: 0.25, unless you say."""
+    """The fraction of the joint Kelly stakes: 0.25 by default."""
     cap: str | None = None
-    """The most on one Kelly bet: 5% of the bankroll, unless you say."""
+    """The most on one Kelly bet: 5% of the bankroll by default."""
     total_cap: str | None = None
-    """The most on all open Kelly bets: 25%, unless you say."""
+    """The most on all open Kelly bets: 25% by default."""
 
     def given(self) -> dict[str, Any]:
         from scoreline.betting.stakes import Flat, Kelly
@@ -67,7 +67,7 @@ class Betting(Prices):
         if self.flat and kelly:
             raise SettingError("Stakes are flat or Kelly. Drop --flat, or the Kelly options.")
         found = {
-            "markets": listed(self.market) or None,
+            "markets": ",".join(self.market) or None,
             "lay": self.lay or None,
             "max_odds": self.max_odds,
             "max_age": self.max_age,
@@ -126,10 +126,6 @@ def chosen_plan(
     unseen = f" The matches after {plan.end} are left unseen by it." * bool(later)
     note(f"Runs are logged: after this one, no new plan can be tested on its period.{unseen}")
     return plan
-
-
-def listed(typed: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(word.strip() for text in typed for word in text.split(",") if word.strip())
 
 
 def share(text: str) -> float:

@@ -23,7 +23,7 @@ def results_for(paths: tuple[str, ...], data: Data) -> Loaded:
 
 
 def note_recorded(numbers: Sequence[int], storing: Storing) -> None:
-    from scoreline.betting.recorded import Bets
+    from scoreline.betting.ledger.bets import Bets
 
     if 0 < len(numbers) <= _MOST_SHOWN:
         bets = Bets(storing.opened())

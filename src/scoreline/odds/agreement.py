@@ -7,6 +7,7 @@ splits the difference between books that contradict each other, as a 1X2 and a h
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import exp, inf, log
 
 import numpy as np
@@ -17,7 +18,10 @@ from scoreline.compiled import inner, kernel
 from scoreline.forecast import Forecast
 from scoreline.forecast.payoffs import payoffs
 from scoreline.forecast.tilt import Tilt
+from scoreline.history.labels import distinct_rows
+from scoreline.history.schema import MARKET
 from scoreline.markets import OUTCOMES, AsianHandicap, Market, Result, Total
+from scoreline.odds.picks import Picks, expected_shares
 
 _RIDGE = 1e-4
 _MOST_STEPS = 60
@@ -35,32 +39,28 @@ class Quotes:
     @classmethod
     def of(cls, books: pl.DataFrame, rows: Ints, count: int) -> "Quotes":
         """From books with `p_1`, `p_x` and `p_2`. `rows` is each one's match, or −1 for none."""
-        markets: list[Market] = []
-        found = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64))]
-        usable = books.select(
-            "market", "line", "p_1", "p_x", "p_2", row=pl.Series(rows), book=pl.int_range(pl.len())
-        ).filter(pl.col("row") >= 0, pl.col("p_1").is_between(0, 1, closed="none"))
-        for (market, line), book in usable.group_by("market", "line", maintain_order=True):
-            for selection, column in zip(_selections(market, line), book[:, 2:5], strict=False):
-                at = book["row"].to_numpy().astype(np.int64)
-                place = np.full(len(at), len(markets))
-                found.append((at, place, column.to_numpy(), book["book"].to_numpy()))
-                markets.append(selection)
-        row, place, chance, source = (np.concatenate(part) for part in zip(*found, strict=True))
-        order = np.argsort(row, kind="stable")
-        row = row[order]
+        market = books["market"].cast(MARKET).to_physical().to_numpy()
+        fair = np.column_stack([books[name].to_numpy() for name in ("p_1", "p_x", "p_2")])
+        usable = (rows >= 0) & (fair[:, 0] > 0) & (fair[:, 0] < 1)
+        # The first of two selections fixes the second. A 1X2 book quotes all three.
+        book, column = np.nonzero(usable[:, None] & ((market == 0)[:, None] | [True, False, False]))
+        order = np.argsort(rows[book], kind="stable")
+        book, column = book[order], column[order]
+        line = np.nan_to_num(books["line"].to_numpy())[book]
+        kinds, kind = distinct_rows(pl.DataFrame({"m": market[book], "c": column, "l": line}))
+        row = rows[book].astype(np.int64)
         slot = np.arange(len(row)) - row.searchsorted(row)
         shape = count, slot.max(initial=-1) + 1
         which, chances, sources = np.full(shape, -1), np.full(shape, 0.5), np.full(shape, -1)
-        which[row, slot], chances[row, slot] = place[order], chance[order]
-        sources[row, slot] = source[order]
-        return cls(tuple(markets), which, chances, sources)
+        which[row, slot], chances[row, slot], sources[row, slot] = kind, fair[book, column], book
+        return cls(tuple(_selection(*each) for each in kinds.rows()), which, chances, sources)
 
     def chances_in(self, forecast: Forecast) -> Floats:
         """[match, quote]: the probability that a forecast gives each quoted selection."""
-        chances = np.full(self.which.shape, 0.5)
-        for rows, grid in forecast.chunks() if self.markets else ():
-            _chances(*self._cells(grid), self.which[rows], chances[rows])
+        chances, quoted = np.full(self.which.shape, 0.5), np.nonzero(self.which >= 0)
+        picks = Picks(quoted[0], self.which[quoted], self.markets, np.zeros(len(quoted[0]), bool))
+        won, lost = expected_shares(forecast, picks)
+        chances[quoted] = won / (won + lost)
         return chances
 
     def imposed_on(self, forecast: Forecast) -> Forecast:
@@ -69,13 +69,10 @@ class Quotes:
             return forecast
         forecast, theta = replace(forecast, tilt=None), np.zeros(self.which.shape)
         for rows, grid in forecast.chunks():
-            _solve(*self._cells(grid), self.which[rows], self.chances[rows], theta[rows])
+            cells, paid = grid.reshape(len(grid), -1), payoffs(self.markets, grid.shape[1])
+            _solve(cells, paid, self.which[rows], self.chances[rows], theta[rows])
         weights = np.stack([theta * (1 - self.chances), -theta * self.chances], axis=2)
         return replace(forecast, tilt=Tilt(self.markets, self.which, weights))
-
-    def _cells(self, grid: Floats) -> tuple[Floats, Floats]:
-        width = grid.shape[1]
-        return grid.reshape(-1, width * width), payoffs(self.markets, width)
 
 
 def logit(chances: Floats) -> Floats:
@@ -84,29 +81,16 @@ def logit(chances: Floats) -> Floats:
 
 
 def moved(chances: Floats, log_odds: Floats) -> Floats:
-    """Probabilities, with so much added to their log odds."""
+    """Probabilities after a change in their log odds."""
     return np.asarray(1 / (1 + np.exp(-logit(chances) - log_odds)))
 
 
-def _selections(market: str, line: float) -> list[Market]:
-    """A book's selections in the order of its columns. The first of two fixes the second."""
-    if market == "1x2":
-        return [Result(side) for side in OUTCOMES]
-    if market == "total":
-        return [Total("over", line)]
-    return [AsianHandicap("home", line)] if market == "handicap" else []
-
-
-@kernel
-def _chances(cells: Floats, paid: Floats, which: Ints, out: Floats) -> None:
-    for i in range(len(cells)):
-        for j in range(which.shape[1]):
-            if which[i, j] >= 0:
-                won = lost = 0.0
-                for s in range(cells.shape[1]):
-                    won += cells[i, s] * paid[2 * which[i, j], s]
-                    lost += cells[i, s] * paid[2 * which[i, j] + 1, s]
-                out[i, j] = won / (won + lost)
+@lru_cache(maxsize=1024)
+def _selection(market: int, column: int, line: float) -> Market:
+    """`market` is a position in `MARKET`, and `column` one among its book's probabilities."""
+    if market == 0:
+        return Result(OUTCOMES[column])
+    return Total("over", line) if market == 1 else AsianHandicap("home", line)
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from scoreline.arrays import Floats
-from scoreline.errors import SettingError
+from scoreline.errors import SettingError, check_range
 
 FORMATS = ("decimal", "fractional", "american", "probability")
 _RULES = {
@@ -108,6 +108,19 @@ def from_decimal(odds: ArrayLike, format: str) -> NDArray[Any]:
     if format == "american":
         return np.where(decimal >= 2, 100 * (decimal - 1), -100 / (decimal - 1))
     return 1 / decimal if format == "probability" else decimal
+
+
+def checked_odds(odds: float | str) -> float:
+    """The decimal odds of one bet. A whole number from 100 up may be unsigned American odds."""
+    decimal = float(to_decimal(odds))
+    marked = isinstance(odds, str) and re.search(r"[+/%.]", odds)
+    if decimal >= 100 and decimal % 1 == 0 and not marked:
+        raise SettingError(
+            f'Odds of {decimal:g} may be American or decimal. Write "+{decimal:g}" for American '
+            f'odds, or "{decimal - 1:g}/1" for decimal odds that long.'
+        )
+    check_range("Decimal odds", decimal, 1, 1e6, above=True)
+    return decimal
 
 
 def _format(typed: str) -> str:

@@ -22,7 +22,7 @@ def run(
     Parameters
     ----------
     outlay
-        What each set's stakes and liabilities add up to: 100, unless you say.
+        What each set's stakes and liabilities add up to: 100 by default.
     bookmaker
         A bookmaker that you can use. Repeat it for each. Without this, every real one.
     commission
@@ -30,10 +30,10 @@ def run(
     market
         A market to search. Repeat it for each. Without this, all.
     max_age
-        Hours after which a quote is stale: 24, unless you say.
+        Hours after which a quote is stale: 24 by default.
     """
     from scoreline.analysis.arbitrage import arbitrage
-    from scoreline.analysis.value import EVERY_PRICE
+    from scoreline.betting.strategy import EVERY_PRICE
 
     reach = Betting(bookmaker=bookmaker, commission=commission, market=market, max_age=max_age)
     strategy, (history, competition) = reach.strategy(EVERY_PRICE), data.load(paths)

@@ -29,10 +29,10 @@ def show(
     Parameters
     ----------
     bankroll
-        What you started with: 1,000, unless you say.
+        What you started with: 1,000 by default.
     """
+    from scoreline.betting.ledger.bets import Bets
     from scoreline.betting.record import Record
-    from scoreline.betting.recorded import Bets
 
     ledger = Bets(data.opened())
     if ledger.recorded().is_empty():
@@ -48,7 +48,12 @@ def show(
             parts += [title, record_table(part, legs, *_SHOWN), record_text(Record(part, bankroll))]
         return "\n\n".join(parts)
 
-    output.emit(loaded.shown(ledger.settled(loaded.history, bankroll=bankroll).bets), table)
+    bets = loaded.shown(ledger.settled(loaded.history, bankroll=bankroll).bets)
+    if bets.is_empty():
+        where = f" on {loaded.competition}" if loaded.competition else ""
+        when = f" by {loaded.history.moment:%Y-%m-%d %H:%M} UTC" if loaded.history.moment else ""
+        note(f"No recorded bet was placed{where}{when}.")
+    output.emit(bets, table)
 
 
 run.command(show, name="list", show=False)
@@ -95,7 +100,7 @@ def add(
     paper
         No money was staked. Paper bets are summed apart.
     """
-    from scoreline.betting.recorded import Bets
+    from scoreline.betting.ledger.bets import Bets
     from scoreline.sources.sheets.odds_formats import parse_line
 
     try:
@@ -134,7 +139,7 @@ def import_(sheet: Path, /, *paths: Paths, data: Data = Data()) -> None:
     sheet
         With a date, match, selection, odds and stake for each bet.
     """
-    from scoreline.betting.recorded import Bets
+    from scoreline.betting.ledger.bets import Bets
 
     plain = replace(data, column=(), date_order=None, timezone=None, ignore=())
     added = Bets(data.opened()).import_sheet(
@@ -155,13 +160,12 @@ def export(*paths: Paths, data: Data = Data(), output: Output = Output()) -> Non
 
     Example: `scoreline bets export --output my-bets.csv`
     """
-    from scoreline.betting.recorded import Bets
+    from scoreline.betting.ledger.bets import Bets
 
     if data.competition:
         raise SettingError("An export has every bet. Drop --competition.")
-    output = (
-        replace(output, format="csv") if output.kind == "table" and not output.format else output
-    )
+    if output.kind == "table" and not output.format:
+        output = replace(output, format="csv")
     output.emit(Bets(data.opened()).export(results_for(paths, data).history))
 
 
@@ -189,7 +193,7 @@ def accumulator(
         No money was staked. Paper bets are summed apart.
     """
     from scoreline.analysis.accumulators import priced_legs
-    from scoreline.betting.recorded import Bets
+    from scoreline.betting.ledger.bets import Bets
 
     if stake is not None:
         history, ledger = data.load(paths, prices=False).history, Bets(data.opened())
@@ -199,10 +203,7 @@ def accumulator(
     if bookmaker or paper:
         raise SettingError("To record the accumulator, give its --stake.")
     history = fitting.loaded(data, paths).history
-    found = priced_legs(fitting.fitted(history), history, leg)
-    whole = {"match": "All legs", "odds": found.odds, "fair_odds": found.fair_odds}
-    rows = [found.legs, pl.DataFrame([whole | {"edge": found.edge}])]
-    output.emit(pl.concat(rows, how="diagonal"))
+    output.emit(priced_legs(fitting.fitted(history), history, leg))
     note("NO BET: no plan tests accumulators, and each leg adds the bookmaker's margin.")
 
 
@@ -212,7 +213,7 @@ def remove(number: int, /, *, storing: Storing = Storing()) -> None:
 
     Example: `scoreline bets remove 3`
     """
-    from scoreline.betting.recorded import Bets
+    from scoreline.betting.ledger.bets import Bets
 
     Bets(storing.opened()).remove(number)
     note(f"Removed bet {number}.")
@@ -250,7 +251,7 @@ def settle(
     leg
         The one leg of an accumulator that has this outcome.
     """
-    from scoreline.betting.recorded import Bets
+    from scoreline.betting.ledger.bets import Bets
 
     Bets(storing.opened()).settle(number, outcome, profit=profit, leg=leg)
     part = f"leg {leg} of " if leg else ""
@@ -282,9 +283,9 @@ def backtest(
     plan
         A registered plan, in place of the options for the model, the bets and the period.
     by
-        What to break the figures down by. The table shows edge bands, unless you say.
+        What to break the figures down by. The table shows edge bands by default.
     bankroll
-        What to start with: 1,000, unless you say.
+        What to start with: 1,000 by default.
     bets
         Save every bet to this CSV or JSON file.
     path

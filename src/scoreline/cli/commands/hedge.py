@@ -1,8 +1,4 @@
-from dataclasses import replace
-
-import polars as pl
-
-from scoreline.cli.betting import Betting
+from scoreline.cli.betting import Prices
 from scoreline.cli.given import EITHER, Given, InPlay
 from scoreline.cli.match import Match
 from scoreline.cli.options import Data, Fitting, Paths
@@ -47,14 +43,20 @@ def run(
         Take your recorded paper bets, and not the real ones.
     """
     from scoreline.analysis.fixtures import fixture_of
-    from scoreline.analysis.hedges import standing_prices, typed_bets
-    from scoreline.analysis.value import EVERY_PRICE
+    from scoreline.analysis.hedges import (
+        current_prices,
+        hedge_rows,
+        typed_bets,
+        with_recorded_rates,
+    )
     from scoreline.betting.hedging import cash_out, hedge
+    from scoreline.betting.ledger.bets import Bets
     from scoreline.betting.positions import any_score
-    from scoreline.betting.recorded import Bets
+    from scoreline.betting.strategy import EVERY_PRICE
     from scoreline.teams import resolve
 
-    strategy = Betting(bookmaker=bookmaker, commission=commission).strategy(EVERY_PRICE)
+    prices = Prices(bookmaker=bookmaker, commission=commission)
+    strategy = prices.strategy(EVERY_PRICE)
     forecast, history, home, away = given.forecast(), None, "home", "away"
     if match.named or paths or not bet:
         if not (match.home and match.away):
@@ -67,14 +69,11 @@ def run(
         position = position or Bets(data.opened()).position(history, home, away, paper=paper)
         if not position:
             raise SettingError(f"Your record has no open bet on goals in {home} v {away}.")
-    # A rate that you recorded holds for that bookmaker's new bets too.
-    if not commission:
-        rates = {one.bookmaker: one.commission for one in position if one.bookmaker}
-        strategy = replace(strategy, commission=rates)
+    strategy = with_recorded_rates(strategy, position, prices.given().get("commission", {}))
     names, offers = typed_bets(offer, sides, strategy, staked=False)
     if history is not None:
         if not offers and in_play.minute is None:
-            (names, offers), notes = standing_prices(history, home, away, strategy)
+            (names, offers), notes = current_prices(history, home, away, strategy)
             note(*notes)
         if forecast is None:
             fit = fitting.fitted(history)
@@ -87,11 +86,4 @@ def run(
     fair = None if forecast is None else cash_out(position, scores)
     outlay = sum(one.liability - one.banked for one in position)
     found = hedge(position, offers, scores) if offers else None
-    rows = pl.DataFrame({"profit": [None]}, {"profit": pl.Float64})
-    if found is not None:
-        words = pl.Series(names, dtype=pl.String).gather(found.stakes["offer"])
-        rows = found.stakes.drop("offer").with_columns(
-            bet=words, profit=found.profit, most=found.most
-        )
-    rows = rows.with_columns(cash_out=pl.lit(fair, pl.Float64))
-    output.emit(rows, lambda rows: hedge_text(rows, found, fair, outlay))
+    output.emit(hedge_rows(found, names, fair), lambda rows: hedge_text(rows, found, fair, outlay))

@@ -29,7 +29,7 @@ def run(
     plan
         A registered plan. Its checklist is run, and with a GO its bets get stakes.
     bankroll
-        What stakes are a share of: 1,000, unless you say.
+        What stakes are a share of: 1,000 by default.
     all
         Show every selection, and not only each match's best and those over the threshold.
     record
@@ -37,8 +37,9 @@ def run(
     paper
         Record them as paper bets.
     """
-    from scoreline.analysis.value import EVERY_PRICE, value
+    from scoreline.analysis.value import value
     from scoreline.betting.plans import load_plan
+    from scoreline.betting.strategy import EVERY_PRICE
 
     if paper and not record:
         raise SettingError("--paper goes with --record.")

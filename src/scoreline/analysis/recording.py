@@ -5,14 +5,14 @@ from hashlib import blake2b
 
 import polars as pl
 
-from scoreline.betting import stored_bets
-from scoreline.betting.repeats import merged, numbers_held
-from scoreline.betting.selections import BET
-from scoreline.betting.sheets.importing import Added
-from scoreline.betting.slips import Leg, Match, Pick, Slip, checked_slip
+from scoreline.betting.ledger import storage
+from scoreline.betting.ledger.repeats import merged, numbers_held
+from scoreline.betting.ledger.sheets.importing import Added
+from scoreline.betting.ledger.slips import Leg, Match, Slip, checked_slip
+from scoreline.betting.moments import present
+from scoreline.betting.selections import BET, Selection
 from scoreline.errors import SettingError
 from scoreline.history import History
-from scoreline.store import database
 from scoreline.store.store import Store
 
 Chosen = str | Iterable[str] | Mapping[str, float | None]
@@ -29,9 +29,10 @@ def references(rows: pl.DataFrame) -> pl.Series:
     return pl.Series("ref", found, pl.String)
 
 
-def take(rows: pl.DataFrame, chosen: Chosen, history: History, store: Store, paper: bool) -> Added:
-    stakes = _stakes(rows, chosen)
-    at = history.moment or database.now()
+def record(
+    rows: pl.DataFrame, history: History, store: Store, chosen: Chosen, paper: bool
+) -> Added:
+    stakes, at = _stakes(rows, chosen), present(history)
     slips: list[Slip] = []
     unstaked = []
     for ref, own in stakes.items():
@@ -42,10 +43,8 @@ def take(rows: pl.DataFrame, chosen: Chosen, history: History, store: Store, pap
                 "look at `value` again, or use `scoreline bets add`."
             )
         row = found.row(0, named=True)
-        match, pick = (
-            Match._make(map(row.get, Match._fields)),
-            Pick._make(map(row.get, Pick._fields)),
-        )
+        match = Match._make(map(row.get, Match._fields))
+        pick = Selection._make(map(row.get, Selection._fields))
         tipped = row["stake"] and max(round(row["stake"], 2), 0.01)
         if own is None and not tipped:
             unstaked.append((len(slips), row))
@@ -54,7 +53,7 @@ def take(rows: pl.DataFrame, chosen: Chosen, history: History, store: Store, pap
         slips.append(checked_slip([Leg(match, pick, row["odds"])], stake, at, paper=paper, **terms))
     if not slips:
         return Added((), 0, ("No row is a BET. To record one anyway, give its ref and a stake.",))
-    new = stored_bets.as_entered(slips)
+    new = storage.as_tables(slips)
     held = numbers_held(new, history, store, any_stake=True).numbers
     for position, row in unstaked:
         if held[position] is None:

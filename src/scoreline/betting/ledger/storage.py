@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from scoreline.betting.selections import BET
-from scoreline.betting.slips import Match, Pick, Slip
+from scoreline.betting.ledger.slips import Match, Slip
+from scoreline.betting.selections import BET, Selection
 from scoreline.history.schema import MOMENT
 from scoreline.markets.catalogue import FULL_TIME, GOALS
 from scoreline.store import database
 from scoreline.store.blobs import pack, unpack
+from scoreline.store.store import Store
 
 ACCUMULATOR = "accumulator"
 IS_ACCUMULATOR = pl.col("market") == ACCUMULATOR
@@ -27,43 +28,59 @@ COLUMNS = pl.Schema(
 _BETS = pl.Schema({**COLUMNS, "at": MOMENT, "kickoff": MOMENT, "imported": pl.Boolean()})
 _LEGS = pl.Schema(
     {"id": pl.Int64(), "leg": pl.Int64(), **_MATCH, "kickoff": MOMENT}
-    | {name: BET[name] for name in Pick._fields}
+    | {name: BET[name] for name in Selection._fields}
     | {"odds": _NUMBER}
 )
-RULINGS = pl.Schema(
-    {"id": pl.Int64(), "leg": pl.Int64(), "ruled_at": MOMENT, "ruling": _TEXT, "paid": _NUMBER}
+OVERRIDES = pl.Schema(
+    {
+        "id": pl.Int64(),
+        "leg": pl.Int64(),
+        "overridden_at": MOMENT,
+        "override": _TEXT,
+        "paid": _NUMBER,
+    }
 )
 
 
-class Entered(NamedTuple):
+class BetTables(NamedTuple):
     """Bets, the legs of those that are accumulators, and every settlement by hand, in order."""
 
     bets: pl.DataFrame
     legs: pl.DataFrame
-    rulings: pl.DataFrame
+    overrides: pl.DataFrame
 
-    def having(self, bets: pl.DataFrame) -> "Entered":
+    def having(self, bets: pl.DataFrame) -> "BetTables":
         """Some of the bets, with their legs."""
-        if self.legs.is_empty():
-            return self._replace(bets=bets)
-        return Entered(bets, self.legs.filter(pl.col("id").is_in(bets["id"].implode())), self[2])
+        legs = (
+            self.legs.join(bets, on="id", how="semi", maintain_order="left")
+            if self.legs.height
+            else self.legs
+        )
+        return BetTables(bets, legs, self.overrides)
 
 
-def load(db: sqlite3.Connection, *, removed_imports: bool = False) -> Entered:
+def read(store: Store) -> BetTables:
+    with store.snapshot() as db:
+        return load(db)
+
+
+def load(db: sqlite3.Connection, *, removed_imports: bool = False) -> BetTables:
     """The bets that have not been removed."""
     blocks = db.execute("SELECT frame FROM bet_blocks ORDER BY last").fetchall()
     bets = pl.concat([*(unpack(frame).cast(_BETS) for (frame,) in blocks), _after_blocks(db)])
     if removed := [n for (n,) in db.execute("SELECT id FROM bets WHERE removed_at IS NOT NULL")]:
         bets = bets.filter(~pl.col("id").is_in(removed) | (pl.col("imported") & removed_imports))
-    rulings = "SELECT bet_id id, leg, at ruled_at, outcome ruling, profit paid FROM settlements"
-    return Entered(
+    overrides = (
+        "SELECT bet_id id, leg, at overridden_at, outcome override, profit paid FROM settlements"
+    )
+    return BetTables(
         bets,
         _read(db, _LEGS, "legs ORDER BY id, leg"),
-        _read(db, RULINGS, f"({rulings} ORDER BY settlements.id)"),
+        _read(db, OVERRIDES, f"({overrides} ORDER BY settlements.id)"),
     ).having(bets.with_columns(pl.when(~IS_ACCUMULATOR).then(pl.col("home", "away"))))
 
 
-def as_entered(slips: Sequence[Slip], *, imported: bool = False) -> Entered:
+def as_tables(slips: Sequence[Slip], *, imported: bool = False) -> BetTables:
     """Slips as frames, numbered from 0."""
     bets: list[tuple[Any, ...]] = []
     legs: list[tuple[Any, ...]] = []
@@ -71,15 +88,15 @@ def as_entered(slips: Sequence[Slip], *, imported: bool = False) -> Entered:
         match, pick, _ = min(slip.legs, key=lambda leg: (leg[0].date, str(leg[0].kickoff)))
         if len(slip.legs) > 1:
             match = Match(max(leg.match.date for leg in slip.legs), "", "", match.kickoff)
-            pick = Pick(GOALS, FULL_TIME, ACCUMULATOR, f"{len(slip.legs)} legs", None)
+            pick = Selection(GOALS, FULL_TIME, ACCUMULATOR, f"{len(slip.legs)} legs", None)
             legs += [(number, n, *on, *of, odds) for n, (on, of, odds) in enumerate(slip.legs, 1)]
         bets.append((number, *match, *pick, *slip[1:]))
-    names = (*Match._fields, *Pick._fields)
+    names = (*Match._fields, *Selection._fields)
     frame = _frame(bets, {name: _BETS[name] for name in ("id", *names, *Slip._fields[1:])})
-    return Entered(
+    return BetTables(
         frame.with_columns(at=pl.lit(database.now(), MOMENT), imported=imported).select(*_BETS),
         _frame(legs, {name: _LEGS[name] for name in ("id", "leg", *names, "odds")}).select(*_LEGS),
-        RULINGS.to_frame(),
+        OVERRIDES.to_frame(),
     )
 
 
@@ -87,7 +104,7 @@ def last_number(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT coalesce(max(id), 0) FROM bets").fetchone()[0])
 
 
-def insert(db: sqlite3.Connection, new: Entered) -> dict[int, int]:
+def insert(db: sqlite3.Connection, new: BetTables) -> dict[int, int]:
     """Add bets and their legs. Gives the number that each `id` got."""
     numbers = {old: n for n, old in enumerate(new.bets["id"], last_number(db) + 1)}
     for table, frame in (("bets", new.bets), ("legs", new.legs)):
@@ -99,15 +116,19 @@ def insert(db: sqlite3.Connection, new: Entered) -> dict[int, int]:
     return numbers
 
 
-def rule(
-    db: sqlite3.Connection, rulings: Iterable[tuple[int, int, str | None, float | None]]
+def add_overrides(
+    db: sqlite3.Connection, overrides: Iterable[tuple[int, int, str | None, float | None]]
 ) -> None:
     """Settle by hand: each is a bet's number, its leg or 0, the outcome and the profit."""
     at = database.now().isoformat()
     db.executemany(
         "INSERT INTO settlements (at, bet_id, leg, outcome, profit) VALUES (?, ?, ?, ?, ?)",
-        ((at, *ruling) for ruling in rulings),
+        ((at, *override) for override in overrides),
     )
+
+
+def remove(db: sqlite3.Connection, number: int) -> None:
+    db.execute("UPDATE bets SET removed_at = ? WHERE id = ?", (database.now().isoformat(), number))
 
 
 def _after_blocks(db: sqlite3.Connection) -> pl.DataFrame:

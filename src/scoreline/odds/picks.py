@@ -1,17 +1,19 @@
 """Bets on a batch of grids, each with its own market: what they may pay, and how likely it is."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from scoreline.arrays import Bools, Floats, Ints
 from scoreline.compiled import kernel
 from scoreline.errors import SettingError
 from scoreline.forecast import Forecast
+from scoreline.forecast.payoffs import selections
 from scoreline.markets import Market
-from scoreline.markets.base import FULL_TIME, PERIODS
+from scoreline.markets.base import FULL_TIME, PERIODS, check_market
 
 _SEVERAL = -1
 _NEGLIGIBLE = 1e-9
@@ -27,6 +29,13 @@ class Picks(NamedTuple):
     markets: Sequence[Market]
     lay: Bools  # a layer wins what a backer loses
 
+    @classmethod
+    def backing(cls, rows: ArrayLike, markets: Sequence[Market]) -> "Picks":
+        """A backer's bet on each of these markets, on its row of a forecast."""
+        kinds: dict[Market, int] = {}
+        kind = np.array([kinds.setdefault(market, len(kinds)) for market in markets], np.int64)
+        return cls(np.array(rows, np.int64), kind, [*kinds], np.zeros(len(kind), bool))
+
 
 class States(NamedTuple):
     """A match's scorelines, merged where all its bets pay alike. Unused states have no chance."""
@@ -37,18 +46,36 @@ class States(NamedTuple):
     lost: Floats
 
 
+def check_single(market: Market) -> None:
+    check_market(market)
+    if market.distinct()[1] is not None:
+        raise SettingError("A bet has one line, not a list of them.")
+
+
+def checked_picks(
+    forecast: Forecast, bets: Sequence[tuple[int, Market, Any]]
+) -> tuple[Picks, Sequence[Any]]:
+    """A user's bets, and their odds as given."""
+    if not all(isinstance(bet, Sequence) and len(bet) == 3 for bet in bets):
+        raise SettingError("Give a list of bets, each as (match's position, market, odds).")
+    rows, markets, odds = zip(*bets, strict=True)
+    for row, market in zip(rows, markets, strict=True):
+        check_single(market)
+        if not (isinstance(row, int | np.integer) and 0 <= row < len(forecast)):
+            raise SettingError(f"A bet's match is its position, from 0 to {len(forecast) - 1}.")
+    return Picks.backing(rows, markets), odds
+
+
 def expected_shares(forecast: Forecast, picks: Picks) -> tuple[Floats, Floats]:
     """The share of each bet's stake that is expected to win, and to lose."""
     shares = np.empty((2, len(picks.row)))
-    periods = _periods(picks)
-    for period in np.unique(periods).tolist():
-        at = np.flatnonzero(periods == period)
-        some, part = _only(picks, at), np.empty((2, len(at)))
-        if period == _SEVERAL:
+    for period, at, some in _by_period(picks, _periods(picks)):
+        part = np.empty((2, len(at)))
+        if period is None:
             used, match = np.unique(some.row, return_inverse=True)
             part[:] = [side[match, some.kind] for side in forecast[used].shares(some.markets)]
         else:
-            for bets, rows, cells, table in _chunks(forecast, some, PERIODS[period]):
+            for bets, rows, cells, table in _chunks(forecast, some, period):
                 _expect(bets, rows, some.kind, cells, table, part)
         shares[:, at] = part
     won, lost = np.where(picks.lay, shares[::-1], shares)
@@ -62,16 +89,9 @@ def states(forecast: Forecast, picks: Picks) -> States:
     low, high = np.full(len(used), len(PERIODS)), np.full(len(used), _SEVERAL)
     np.minimum.at(low, match, periods)
     np.maximum.at(high, match, periods)
-    periods = np.where(low == high, low, _SEVERAL)[match]
     parts = []
-    for period in np.unique(periods).tolist():
-        at = np.flatnonzero(periods == period)
-        some = _only(picks, at)
-        found = (
-            _joint_states(forecast, some)
-            if period == _SEVERAL
-            else _grid_states(forecast, some, PERIODS[period])
-        )
+    for period, at, some in _by_period(picks, np.where(low == high, low, _SEVERAL)[match]):
+        found = _grid_states(forecast, some, period) if period else _joint_states(forecast, some)
         parts += [(at[bets], chances, shares) for bets, chances, shares in found]
     most = max((chances.shape[1] for _, chances, _ in parts), default=1)
     merged = np.zeros((len(used), most))
@@ -86,19 +106,20 @@ def states(forecast: Forecast, picks: Picks) -> States:
 
 def _periods(picks: Picks) -> Ints:
     """The place in `PERIODS` of the one period whose score settles each bet, or `_SEVERAL`."""
-    places = []
-    for market in picks.markets:
-        periods = {leg.period for leg in market.legs}
-        timed = len(periods) > 1 or any(leg.first_scorer for leg in market.legs)
-        places.append(_SEVERAL if timed else PERIODS.index(periods.pop()))
-    return np.array(places, np.int64)[picks.kind]
+    places = np.empty(len(picks.markets), np.int64)
+    for periods, firsts, _, columns in selections(tuple(picks.markets)).groups():
+        places[columns // 2] = _SEVERAL if firsts or periods[1:] else PERIODS.index(periods[0])
+    return places[picks.kind]
 
 
-def _only(picks: Picks, at: Ints) -> Picks:
-    if len(at) == len(picks.row):
-        return picks
-    kinds, kind = np.unique(picks.kind[at], return_inverse=True)
-    return Picks(picks.row[at], kind, [picks.markets[n] for n in kinds], picks.lay[at])
+def _by_period(picks: Picks, periods: Ints) -> Iterator[tuple[str | None, Ints, Picks]]:
+    """Each period, or None for several, with the positions of its bets and those bets."""
+    for place in np.flatnonzero(np.bincount(periods - _SEVERAL)) + _SEVERAL:
+        at, some = np.flatnonzero(periods == place), picks
+        if len(at) < len(periods):
+            kinds, kind = np.unique(picks.kind[at], return_inverse=True)
+            some = Picks(picks.row[at], kind, [picks.markets[n] for n in kinds], picks.lay[at])
+        yield None if place == _SEVERAL else PERIODS[place], at, some
 
 
 def _grid_states(forecast: Forecast, picks: Picks, period: str) -> Iterator[_Part]:
@@ -112,10 +133,8 @@ def _joint_states(forecast: Forecast, picks: Picks) -> Iterator[_Part]:
     """From the half-time and final scores together, a match at a time."""
     order = np.argsort(picks.row, kind="stable")
     for bets in np.split(order, np.flatnonzero(np.diff(picks.row[order])) + 1):
-        one, markets = (
-            forecast[int(picks.row[bets[0]])],
-            [picks.markets[n] for n in picks.kind[bets]],
-        )
+        one = forecast[int(picks.row[bets[0]])]
+        markets = [picks.markets[n] for n in picks.kind[bets]]
         if len(markets) == 1:
             (won,), (lost,) = (side[0] for side in one.shares(markets))
             yield bets, np.array([[won, lost, 1 - won - lost]]), np.eye(3, 2)[None]
@@ -137,19 +156,16 @@ def _chunks(
     used, match = np.unique(picks.row, return_inverse=True)
     order = np.argsort(match, kind="stable")
     ascending = match[order]
+    markets = selections(tuple(picks.markets))
     tables: dict[int, Floats] = {}
-    grids = forecast[used] if period == FULL_TIME else forecast[used].in_period(period)
+    grids = forecast if len(used) == len(forecast) else replace(forecast, fixtures=None)[used]
+    grids = grids if period == FULL_TIME else grids.in_period(period)
     for rows, grid in grids.chunks():
         start, width = rows.start or 0, grid.shape[1]
         if width not in tables:
-            tables[width] = np.array([_payoff(market, width) for market in picks.markets])
+            tables[width] = markets.table(width, (period,)).reshape(-1, 2, width * width)
         bets = order[slice(*ascending.searchsorted([start, start + len(grid)]))]
         yield bets, match[bets] - start, grid.reshape(len(grid), -1), tables[width]
-
-
-@lru_cache(maxsize=2048)
-def _payoff(market: Market, width: int) -> Floats:
-    return np.array(market.payoff(*np.indices((width, width)).reshape(2, -1)), dtype=np.float64)
 
 
 @kernel

@@ -6,18 +6,18 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, time
 from typing import Any, NamedTuple
 
-from scoreline.betting.sheets.figures import OPEN, SETTLED
-from scoreline.betting.sheets.fixtures import Fixtures
-from scoreline.betting.sheets.headers import Headers
-from scoreline.betting.sheets.payouts import Payout, payout
-from scoreline.betting.sheets.rows import LEG_MARK, Row
-from scoreline.betting.sheets.wording import read_pick, split_match
-from scoreline.betting.slips import Leg, Match, Slip, checked_slip
+from scoreline.betting.ledger.sheets.figures import OPEN, SETTLED
+from scoreline.betting.ledger.sheets.fixtures import Fixtures
+from scoreline.betting.ledger.sheets.headers import Headers
+from scoreline.betting.ledger.sheets.payouts import Payout, payout
+from scoreline.betting.ledger.sheets.rows import LEG_MARK, Row
+from scoreline.betting.ledger.sheets.wording import read_pick, split_match
+from scoreline.betting.ledger.slips import Leg, Match, Slip, checked_slip
+from scoreline.betting.moments import present
 from scoreline.errors import DataError, SettingError, TeamError
 from scoreline.history import History
 from scoreline.sources.sheets.shapes import teams_of
 from scoreline.sources.sheets.table import Table
-from scoreline.store import database
 
 _SINGLE = re.compile(r"singles?|straight|pre-?match|no?|false", re.IGNORECASE)
 _MULTIPLE = re.compile(
@@ -51,7 +51,7 @@ def read_bets(
 class _Reader:
     def __init__(self, table: Table, headers: Headers, history: History) -> None:
         self.table, self.headers, self.fixtures = table, headers, Fixtures(history)
-        self.now = history.moment or database.now()
+        self.now = present(history)
 
     def bet(self, rows: list[Row]) -> Written:
         first = rows[0]

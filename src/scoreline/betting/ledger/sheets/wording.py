@@ -6,10 +6,12 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from scoreline.betting.slips import Leg, Pick, checked_pick, find_match, price
+from scoreline.betting.ledger.slips import Leg, checked_selection, find_match
+from scoreline.betting.selections import Selection
 from scoreline.errors import SettingError
 from scoreline.history import History
 from scoreline.markets.catalogue import MarketName
+from scoreline.odds.formats import checked_odds
 from scoreline.sources.columns.bets import bet_of
 from scoreline.sources.sheets.odds_formats import bookmaker, parse_line
 from scoreline.sources.sheets.shapes import teams_of
@@ -56,7 +58,7 @@ def read_typed(text: str, example: str) -> Typed:
     return Typed(
         teams,
         words,
-        price(found["odds"]),
+        checked_odds(found["odds"]),
         float(found["stake"]) if found["stake"] else None,
         found["bookmaker"] and bookmaker(found["bookmaker"]),
         (found["how"] or "").lower() == "lay",
@@ -93,7 +95,7 @@ def split_match(text: str) -> tuple[tuple[str, str] | None, str]:
 
 def read_pick(
     selection: str, others: Sequence[str] = (), line: float | None = None, sides: Sides = ((), ())
-) -> tuple[Pick, bool]:
+) -> tuple[Selection, bool]:
     """A bet's selection, and whether the words say that it is laid. `others` name its market."""
     if len(selection) + sum(map(len, others)) > _LONGEST:
         raise SettingError(f"A bet is described in at most {_LONGEST} characters.")
@@ -108,7 +110,7 @@ def read_pick(
 
 
 @lru_cache(maxsize=1 << 14)
-def _pick(texts: tuple[str, ...], line: float | None) -> tuple[Pick, bool] | None:
+def _pick(texts: tuple[str, ...], line: float | None) -> tuple[Selection, bool] | None:
     lay = any(re.search(r"\blay\b", text) for text in texts)
     if lay and any(re.search(r"\bback\b", text) for text in texts):
         raise SettingError("It says both back and lay.")
@@ -116,7 +118,7 @@ def _pick(texts: tuple[str, ...], line: float | None) -> tuple[Pick, bool] | Non
     *markets, selection = [text for text in plain[:-1] if text] + plain[-1:]
     if len(markets) == 1:  # as an export has them
         with suppress(SettingError):
-            return checked_pick(markets[0], selection, line), lay
+            return checked_selection(markets[0], selection, line), lay
     words = " ".join([*markets, selection])
     if score := _SCORE.search(selection):
         pick = _correct_score(words.replace(score[0], " "), int(score[1]), int(score[2]))
@@ -136,7 +138,7 @@ def _pick(texts: tuple[str, ...], line: float | None) -> tuple[Pick, bool] | Non
         if at and not own and bet.selection == "away":
             raise SettingError("The line may be either side's. Put it after the team: away +0.5.")
         market = "handicap"
-    return checked_pick(str(MarketName(bet.of, bet.period, market)), bet.selection, at), lay
+    return checked_selection(str(MarketName(bet.of, bet.period, market)), bet.selection, at), lay
 
 
 def _lines(text: str) -> set[float | None]:
@@ -147,12 +149,12 @@ def _lines(text: str) -> set[float | None]:
 
 
 def _says_more(words: str, market: str) -> bool:
-    """Whether the words hold one that the header of a price may leave unread, and a bet may not."""
+    """Whether a word that `bet_of` ignores makes this another bet, as in "home to score"."""
     unread = {"1x2": r"score|goal|both", "total": r"\bteam\b|both|(3|three)[ -]?way"}.get(market)
     return bool(unread and re.search(unread, words))
 
 
-def _correct_score(words: str, first: int, second: int) -> Pick | None:
+def _correct_score(words: str, first: int, second: int) -> Selection | None:
     """A team that is named is the winner: "away 2-1" is 1-2."""
     named = re.findall(r"\b(?:home|away|draw)\b", words)
     rest = re.sub(r"\b(home|away|draw|to win|win|correct score|exact score|score|cs)\b", "", words)
@@ -162,7 +164,7 @@ def _correct_score(words: str, first: int, second: int) -> Pick | None:
     winner = "draw" if first == second else "home" if first > second else "away"
     if bet is None or bet.bookmaker or named not in ([], [winner]) or re.search(r"\d\b|&", rest):
         return None
-    return Pick(bet.of, bet.period, "correct-score", f"{first}-{second}", None)
+    return Selection(bet.of, bet.period, "correct-score", f"{first}-{second}", None)
 
 
 @lru_cache(maxsize=1 << 14)

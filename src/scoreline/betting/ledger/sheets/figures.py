@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 
-from scoreline.betting.outcomes import CASHED_OUT
-from scoreline.betting.slips import price
+from scoreline.betting.ledger.settling import CASHED_OUT
 from scoreline.errors import SettingError
 from scoreline.odds import to_decimal
+from scoreline.odds.formats import checked_odds
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.table import header_key
 
@@ -55,7 +55,7 @@ def odds_reader(header: str, texts: Iterable[str]) -> Callable[[str], float]:
     def read(text: str) -> float:
         text = text.removeprefix("@").strip()
         try:
-            return float(to_decimal(text, form)) if form else price(text)
+            return float(to_decimal(text, form)) if form else checked_odds(text)
         except SettingError as error:
             raise ValueError(f"which cannot be read. {str(error).removesuffix('.')}") from None
 

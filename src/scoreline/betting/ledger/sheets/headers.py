@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from fnmatch import fnmatch
 
-from scoreline.betting.sheets.figures import is_result
+from scoreline.betting.ledger.sheets.figures import is_result
 from scoreline.errors import DataError, SettingError
 from scoreline.sources.sheets.shapes import Cells
 from scoreline.sources.sheets.table import Table, header_key

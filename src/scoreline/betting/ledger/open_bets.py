@@ -4,30 +4,16 @@ from datetime import timedelta
 
 import polars as pl
 
-from scoreline.betting.accumulators import MULTIPLE
-from scoreline.betting.positions import Bet
-from scoreline.betting.selections import market_of
-from scoreline.betting.stored_bets import Entered
+from scoreline.betting.ledger.accumulators import MULTIPLE
+from scoreline.betting.ledger.storage import BetTables
+from scoreline.betting.moments import present
+from scoreline.betting.positions import TERMS
 from scoreline.errors import SettingError
 from scoreline.history import History
-from scoreline.store import database
-
-TERMS = ("period", "market", "selection", "line", "odds", "lay", "commission", "bookmaker")
-
-
-def as_bets(rows: pl.DataFrame) -> list[Bet]:
-    """From rows with `TERMS`, and perhaps `stake` and `banked`."""
-    amounts = (rows.get_column(name, default=rows["odds"] * 0) for name in ("stake", "banked"))
-    return [
-        Bet(market_of(*on), odds, stake, lay=lay, commission=fee, bookmaker=book, banked=banked)
-        for (*on, odds, lay, fee, book), stake, banked in zip(
-            rows.select(TERMS).rows(), *amounts, strict=True
-        )
-    ]
 
 
 def open_on(
-    found: Entered, history: History, home: str, away: str, of: str, paper: bool
+    found: BetTables, history: History, home: str, away: str, of: str, paper: bool
 ) -> pl.DataFrame:
     """Located bets, with `banked`. An accumulator counts once this is its only open leg."""
     bets = found.bets.filter(outcome="open", paper=paper)
@@ -65,13 +51,11 @@ def _next_match(
     bets: pl.DataFrame, legs: pl.DataFrame, history: History, home: str, away: str
 ) -> int:
     """The pair's match that has open bets, or −1. The data need not list it."""
-    rows = (
-        [bets, legs.join(bets, on="id", how="semi").filter(outcome="open")]
-        if legs.height
-        else [bets]
-    )
+    rows = [bets]
+    if legs.height:
+        rows.append(legs.join(bets, on="id", how="semi").filter(outcome="open"))
     listed = history.matches.filter(home=home, away=away)["match_id"].implode()
     pair = pl.col("match_id").is_in(listed) | ((pl.col("home") == home) & (pl.col("away") == away))
     theirs = pl.concat(part.filter(pair).select("date", "match_id") for part in rows)
-    past = pl.col("date") < ((history.moment or database.now()) - timedelta(days=1)).date()
+    past = pl.col("date") < (present(history) - timedelta(days=1)).date()
     return int(next(iter(theirs.sort(past, "date")["match_id"]), -1))

@@ -1,6 +1,5 @@
 """A bet as it is entered: its match or matches, what it is on, and its terms."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
@@ -9,19 +8,21 @@ from typing import NamedTuple
 
 import polars as pl
 
-from scoreline.betting.exchanges import USUAL_COMMISSION, may_be_exchange, usual_commission
+from scoreline.betting.accumulators import MOST_LEGS, SAME_MATCH
+from scoreline.betting.exchanges import (
+    USUAL_COMMISSION,
+    check_commission,
+    may_be_exchange,
+    usual_commission,
+)
+from scoreline.betting.selections import Selection
 from scoreline.errors import SettingError, TeamError, check_range
 from scoreline.history import History
 from scoreline.history.moments import When, to_moment
 from scoreline.markets.catalogue import AND, MarketName, market_types
-from scoreline.odds import to_decimal
 from scoreline.sources.sheets.odds_formats import bookmaker as bookmaker_name
 from scoreline.teams import resolve
 
-MOST_LEGS = 30
-SAME_MATCH = (
-    "Two legs are on one match, so their odds do not multiply. Make them one leg, joined by &"
-)
 _ROUNDING = 0.005  # of each leg's odds, as a share
 
 
@@ -36,17 +37,9 @@ class Match(NamedTuple):
     season: str | None = None
 
 
-class Pick(NamedTuple):
-    of: str
-    period: str
-    market: str
-    selection: str
-    line: float | None
-
-
 class Leg(NamedTuple):
     match: Match
-    pick: Pick
+    pick: Selection
     odds: float | None  # unknown where only the accumulator's odds were kept
 
 
@@ -81,13 +74,13 @@ def checked_slip(
         if lay and may_be_exchange(book or ""):  # only its exchange takes lay bets
             commission = USUAL_COMMISSION
     check_range("The stake", stake, 0, 1e15, above=True)
-    check_range("Commission (2% is 0.02)", commission, 0, 0.5)
+    check_commission(commission)
     if several and (lay or commission):
         raise SettingError("An accumulator cannot be laid, and pays no commission.")
     if len(legs) > MOST_LEGS:
         raise SettingError(f"An accumulator has at most {MOST_LEGS} legs.")
     if len({leg.match[:3] for leg in legs}) < len(legs):
-        raise SettingError(f"{SAME_MATCH}.")
+        raise SettingError(SAME_MATCH)
     known = [leg.odds for leg in legs if leg.odds]
     if len(known) == len(legs):
         if odds and abs(odds / prod(known) - 1) > _ROUNDING * len(legs):
@@ -101,25 +94,12 @@ def checked_slip(
     return Slip(legs, odds, stake, placed_at, book, commission, lay, paper)
 
 
-def checked_pick(market: str | None, selection: str, line: float | None) -> Pick:
+def checked_selection(market: str | None, selection: str, line: float | None) -> Selection:
     """The 1X2, total and handicap need no `market`."""
     implied = "total" if selection in ("over", "under") else "1x2" if line is None else "handicap"
     name = MarketName.parse(market or implied)
     name.type.market(selection, line, name.period)
-    return Pick(*name, selection, None if line is None else line + 0.0)
-
-
-def price(odds: float | str) -> float:
-    """A whole number from 100 up may be American odds that have lost their sign."""
-    decimal = float(to_decimal(odds))
-    marked = isinstance(odds, str) and re.search(r"[+/%.]", odds)
-    if decimal >= 100 and decimal % 1 == 0 and not marked:
-        raise SettingError(
-            f'Odds of {decimal:g} may be American or decimal. Write "+{decimal:g}" for American '
-            f'odds, or "{decimal - 1:g}/1" for decimal odds that long.'
-        )
-    check_range("Decimal odds", decimal, 1, 1e6, above=True)
-    return decimal
+    return Selection(*name, selection, None if line is None else line + 0.0)
 
 
 def side(selection: str, history: History, home: str, away: str) -> str:
@@ -145,13 +125,13 @@ def find_match(history: History, home: str, away: str, when: When | None) -> Mat
     if meetings.height:
         return Match(*meetings.select(Match._fields).row(0))
     reverse = history.matches.filter(wanted, home=away, away=home)
-    if day and reverse.height:
+    if reverse.height and day:
         raise SettingError(f"On {day}, {away} is at home to {home}. Swap the two teams.")
+    if reverse.height:
+        raise SettingError(
+            f"The data has no fixture {home} v {away}, but has {away} v {home} on "
+            f"{reverse['date'][0]!s}. Swap the two teams, or give the match's date."
+        )
     if day is None:
-        if reverse.height:
-            raise SettingError(
-                f"The data has no fixture {home} v {away}, but has {away} v {home} on "
-                f"{reverse['date'][0]!s}. Swap the two teams, or give the match's date."
-            )
         raise SettingError(f"The data has no fixture {home} v {away}. Give the match's date.")
     return Match(day, home, away)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import date
 from itertools import product
 
-from scoreline.betting.slips import Match
+from scoreline.betting.ledger.slips import Match
 from scoreline.errors import SettingError, TeamError
 from scoreline.history import History
 from scoreline.teams import resolve

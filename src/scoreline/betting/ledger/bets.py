@@ -1,34 +1,34 @@
 """Real and paper bets. They are settled whenever they are read, so a corrected score counts."""
 
 import os
-import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from scoreline.betting import outcomes, slips, stored_bets
-from scoreline.betting.open_positions import as_bets, open_on
-from scoreline.betting.outcomes import CASHED_OUT, INNER
-from scoreline.betting.positions import Bet
+from scoreline.betting.ledger import settling, slips, storage
+from scoreline.betting.ledger.open_bets import open_on
+from scoreline.betting.ledger.settling import CASHED_OUT, INNER
+from scoreline.betting.ledger.sheets.exporting import as_sheet
+from scoreline.betting.ledger.slips import Leg, Slip
+from scoreline.betting.ledger.storage import COLUMNS
+from scoreline.betting.moments import present
+from scoreline.betting.positions import Bet, as_bets
 from scoreline.betting.record import Record
-from scoreline.betting.settlement import OUTCOMES, liability
-from scoreline.betting.sheets.exporting import as_sheet
-from scoreline.betting.slips import Leg, Slip
-from scoreline.betting.stored_bets import COLUMNS, Entered
+from scoreline.betting.settlement import liability
 from scoreline.display.exports import to_csv
 from scoreline.errors import SettingError, check_range
 from scoreline.files import replacing
 from scoreline.history import History
 from scoreline.history.moments import When
+from scoreline.odds.formats import checked_odds
 from scoreline.sources.batch import DateOrder
-from scoreline.store import database
 from scoreline.store.store import Store
 from scoreline.teams import resolve
 
 if TYPE_CHECKING:
-    from scoreline.betting.sheets.importing import Added
+    from scoreline.betting.ledger.sheets.importing import Added
 
 
 class Bets:
@@ -114,14 +114,10 @@ class Bets:
         >>> number
         1
         """
-        pick = slips.checked_pick(market, slips.side(selection, history, home, away), line)
-        leg = Leg(slips.find_match(history, home, away, date), pick, slips.price(odds))
-        at = history.moment or database.now()
-        return self._add(
-            slips.checked_slip(
-                [leg], stake, at, bookmaker=bookmaker, commission=commission, lay=lay, paper=paper
-            )
-        )
+        pick = slips.checked_selection(market, slips.side(selection, history, home, away), line)
+        leg = Leg(slips.find_match(history, home, away, date), pick, checked_odds(odds))
+        terms: dict[str, Any] = {"bookmaker": bookmaker, "commission": commission, "lay": lay}
+        return self._add(slips.checked_slip([leg], stake, present(history), paper=paper, **terms))
 
     def add_accumulator(
         self,
@@ -162,10 +158,9 @@ class Bets:
         >>> bets.settled(history).bets.select("outcome", "profit").rows()
         [('won', 30.0)]
         """
-        from scoreline.betting.sheets.wording import read_legs
+        from scoreline.betting.ledger.sheets.wording import read_legs
 
-        at = history.moment or database.now()
-        found = read_legs(legs, history)
+        found, at = read_legs(legs, history), present(history)
         return self._add(slips.checked_slip(found, stake, at, bookmaker=bookmaker, paper=paper))
 
     def import_sheet(
@@ -209,7 +204,7 @@ class Bets:
         >>> [sl.Bets().import_sheet(sheet, sl.sample()) for _ in range(2)]
         [Added 1 bet., Added 0 bets; 1 already in the record.]
         """
-        from scoreline.betting.sheets.importing import import_sheet
+        from scoreline.betting.ledger.sheets.importing import import_sheet
 
         unread = [ignore] if isinstance(ignore, str) else ignore
         return import_sheet(sheet, history, self.store, columns or {}, unread, date_order, timezone)
@@ -239,8 +234,8 @@ class Bets:
         >>> bets.export(history, "bets.csv").select("result", "profit").rows()
         [('won', 15.0)]
         """
-        found = outcomes.located(self._stored(), history, self.store)
-        sheet = as_sheet(outcomes.with_profits(outcomes.with_clv(found, history)), found.legs)
+        found = settling.located(storage.read(self.store), history, self.store)
+        sheet = as_sheet(settling.with_profits(settling.with_clv(found, history)), found.legs)
         if path is not None:
             if Path(path).suffix.lower() != ".csv":
                 raise SettingError("An export is CSV. Give it a name that ends in .csv.")
@@ -269,8 +264,7 @@ class Bets:
         """
         self._bet(number)
         with self.store.transaction() as db:
-            at = database.now().isoformat()
-            db.execute("UPDATE bets SET removed_at = ? WHERE id = ?", (at, number))
+            storage.remove(db, number)
 
     def void(self, number: int) -> None:
         """Return a bet's stake, whatever the result.
@@ -337,14 +331,9 @@ class Bets:
             )
         if outcome is None:
             check_range("The profit", profit, -stake, 1e15)
-        typed = CASHED_OUT if outcome is None else re.sub(r"[\s_-]+", " ", outcome.strip().lower())
-        if outcome is not None and typed not in (*OUTCOMES, "void", "auto"):
-            raise SettingError(
-                f"{outcome!r} is not an outcome. Use one of: {', '.join(OUTCOMES)}, void; "
-                "or auto, to settle it from the results again."
-            )
+        typed = CASHED_OUT if outcome is None else settling.checked_outcome(outcome)
         with self.store.transaction() as db:
-            stored_bets.rule(db, [(number, leg or 0, None if typed == "auto" else typed, profit)])
+            storage.add_overrides(db, [(number, leg or 0, typed, profit)])
 
     def recorded(self) -> pl.DataFrame:
         """The bets as they were entered.
@@ -364,7 +353,7 @@ class Bets:
         >>> bets.recorded().select("market", "selection", "odds").rows()
         [('1x2', 'home', 2.5)]
         """
-        return self._stored().bets.select(*COLUMNS)
+        return storage.read(self.store).bets.select(*COLUMNS)
 
     def legs(self, history: History | None = None) -> pl.DataFrame:
         """The legs of the accumulators.
@@ -388,12 +377,12 @@ class Bets:
         >>> bets.legs(history)["outcome"].to_list()
         ['lost', 'push']
         """
-        held = self._stored()
+        held = storage.read(self.store)
         legs = held.legs.drop("kickoff").with_columns(lay=False)
         if history is None:
             return legs
-        held = held.having(held.bets.filter(stored_bets.IS_ACCUMULATOR))
-        found = outcomes.located(held, history, self.store).legs
+        held = held.having(held.bets.filter(storage.IS_ACCUMULATOR))
+        found = settling.located(held, history, self.store).legs
         if found.is_empty():
             return legs.clear().with_columns(outcome=pl.lit(None, pl.String))
         return found.select(*legs.columns, "outcome")
@@ -435,11 +424,11 @@ class Bets:
         [('won', 15.0)]
         """
         check_range("The bankroll", bankroll, 0, 1e15, above=True)
-        held = self._stored()
+        held = storage.read(self.store)
         held = held if paper is None else held.having(held.bets.filter(paper=paper))
-        found = outcomes.located(held, history, self.store)
-        bets = outcomes.with_clv(found, history) if clv else outcomes.without_clv(found.bets)
-        return Record(outcomes.with_profits(bets).drop("match_id", *INNER), bankroll)
+        found = settling.located(held, history, self.store)
+        bets = settling.with_clv(found, history) if clv else settling.without_clv(found.bets)
+        return Record(settling.with_profits(bets).drop("match_id", *INNER), bankroll)
 
     def position(
         self, history: History, home: str, away: str, *, of: str = "goals", paper: bool = False
@@ -470,45 +459,16 @@ class Bets:
         >>> [bet.market for bet in bets.position(history, "Arsenal", "Chelsea")]
         [Result(side='home')]
         """
-        found = outcomes.located(self._stored(), history, self.store)
+        found = settling.located(storage.read(self.store), history, self.store)
         home, away = (resolve(team, history.teams) for team in (home, away))
         return as_bets(open_on(found, history, home, away, of, paper))
 
-    def located(self, history: History) -> pl.DataFrame:
-        """The bets placed by a history's moment, tied to its matches.
-
-        Parameters
-        ----------
-        history : History
-            Gives the results.
-
-        Returns
-        -------
-        polars.DataFrame
-            The bets, with `match_id`, `outcome` and `gain`.
-
-        Examples
-        --------
-        >>> import scoreline as sl
-        >>> bets, history = sl.Bets(), sl.sample()
-        >>> number = bets.add(
-        ...     history, "Arsenal", "Chelsea", "home", odds=2.5, stake=10, date="2016-09-24"
-        ... )
-        >>> bets.located(history.as_of("2016-09-01")).height
-        0
-        """
-        return outcomes.located(self._stored(), history, self.store).bets.drop(INNER)
-
     def _add(self, slip: Slip) -> int:
         with self.store.transaction() as db:
-            return stored_bets.insert(db, stored_bets.as_entered([slip]))[0]
-
-    def _stored(self) -> Entered:
-        with self.store.snapshot() as db:
-            return stored_bets.load(db)
+            return storage.insert(db, storage.as_tables([slip]))[0]
 
     def _bet(self, number: int) -> dict[str, Any]:
-        found = self._stored().bets.filter(id=number).with_columns(liability=liability())
+        found = storage.read(self.store).bets.filter(id=number).with_columns(liability=liability())
         if found.is_empty():
             raise SettingError(f"There is no bet number {number}.")
         return found.row(0, named=True)

@@ -1,7 +1,6 @@
 """Past prices, each beside the forecast of its own moment, and the bets that a plan takes."""
 
 from collections import Counter
-from datetime import timedelta
 from functools import cached_property
 
 import numpy as np
@@ -9,11 +8,12 @@ import polars as pl
 
 from scoreline.arrays import Bools, Ints
 from scoreline.betting.bankroll import staked
-from scoreline.betting.books import Books, books_of
-from scoreline.betting.fair import FairBooks, with_close
+from scoreline.betting.books import Books, early_books
+from scoreline.betting.fair import sharp_forecast, with_close
+from scoreline.betting.moments import KICKOFF
 from scoreline.betting.offers import best_offers
 from scoreline.betting.plans import Plan
-from scoreline.betting.pricing import Priced, match_moments
+from scoreline.betting.pricing import PricedOffers, match_moments
 from scoreline.betting.selections import BET, by_market
 from scoreline.betting.settlement import settle, stake_risking, with_profit
 from scoreline.betting.strategy import Strategy
@@ -38,8 +38,8 @@ LATE = "books from kick-off or later"
 _INNER = ("row", "outlying", "priced_at", "place")
 
 
-class PricedOffers:
-    """Every offer of a period, priced at its own moment. Plans that differ little share one."""
+class BacktestPeriod:
+    """Every offer of a period, priced at its own moment. Several plans may share one."""
 
     def __init__(self, history: History, plan: Plan, progress: Progress | None = None) -> None:
         self.history, self._plan, strategy = history, plan, plan.strategy
@@ -47,7 +47,7 @@ class PricedOffers:
             pl.col("competition").is_in(plan.leagues(history)),
             pl.col("date").is_between(plan.start, plan.end),
         )
-        self.books, late = _early_books(history, matches, strategy)
+        self.books, late = _before_kickoff(history, matches, strategy)
         offers, outlying = best_offers(self.books, strategy)
         self.aside = Counter({"outlying prices": outlying, LATE: late})
 
@@ -59,16 +59,23 @@ class PricedOffers:
             return able, walk_forward(model, history, asked, asked["moment"], progress=told)
 
         if isinstance(plan.model, str):
-            priced = Priced.by_sharp(offers, matches, history, strategy.max_age, strategy.threshold)
+            priced = PricedOffers.by_sharp(
+                offers, matches, history, strategy.max_age, strategy.threshold
+            )
             self.aside["prices with no fresh sharp book"] = priced.offers["edge"].null_count()
         else:
-            priced = Priced.by_model(offers, matches, plan.model, forecaster)
+            priced = PricedOffers.by_model(offers, matches, plan.model, forecaster)
             self.aside["prices with no earlier results"] = priced.unforecast
         self.aside["outlying prices"] += int(priced.offers["outlying"].sum())
         self.priced = priced
         wanted = priced.offers.filter(strategy.wants(), ~pl.col("outlying"))
         wanted = wanted.join(matches.select("match_id", *NAMED), on="match_id")
         self.offers = wanted.sort("moment", "match_id", "place", "edge", "line")
+
+    @property
+    def unpriced(self) -> bool:
+        """Whether the period has no usable price at all."""
+        return self.priced.offers.is_empty()
 
     @property
     def asked(self) -> pl.DataFrame:
@@ -84,13 +91,12 @@ class PricedOffers:
         if not isinstance(self._plan.model, str):
             return self.priced.asked, self.priced.forecast
         asked = match_moments(self.priced.offers, self.matches)[0]
-        fair = FairBooks.at(self.history, asked, timedelta(hours=self._plan.strategy.max_age))
-        rows, forecast = fair.grids(np.arange(asked.height))
-        return asked.filter(rows >= 0), forecast
+        able, forecast = sharp_forecast(self.history, asked, self._plan.strategy.max_age)
+        return asked.filter(able), forecast
 
     @cached_property
     def outcomes(self) -> pl.DataFrame:
-        """The offers with what became of them. Nothing that decides a bet reads these."""
+        """The offers with their results and CLV. Nothing that decides a bet reads these."""
         first = self.matches.select("match_id", "first_date")
         offers = self.offers.join(first, on="match_id", how="left", maintain_order="left")
         # A price from before a postponed match's first date was for that date.
@@ -109,19 +115,18 @@ class PricedOffers:
     @cached_property
     def _selections(self) -> tuple[Ints, Ints]:
         """For each offer, a number for its selection, and its moment."""
-        return distinct_rows(self.offers.select("match_id", "place"))[1], schedule.micros(
-            self.offers["moment"]
-        )
+        selection = distinct_rows(self.offers.select("match_id", "place"))[1]
+        return selection, schedule.micros(self.offers["moment"])
 
     @cached_property
-    def _markets(self) -> list[tuple[MarketName, Ints]]:
-        return [*by_market(self.offers)]
+    def _markets(self) -> dict[MarketName, Ints]:
+        return by_market(self.offers)
 
     def bets(self, plan: Plan, leagues: list[str], bankroll: float) -> pl.DataFrame:
         strategy = plan.strategy
         wanted = strategy.wants() & pl.col("competition").is_in(leagues)
         taken = np.zeros(self.offers.height, bool)
-        for name, rows in self._markets:
+        for name, rows in self._markets.items():
             taken[rows] = strategy.takes(name, False)
         at = np.flatnonzero(taken & self.offers.select(wanted).to_series().to_numpy())
         if strategy.rule is not None:
@@ -157,17 +162,15 @@ def no_offers(history: History, strategy: Strategy, *which: pl.Expr) -> str:
     )
 
 
-def _early_books(
+def _before_kickoff(
     history: History, matches: pl.DataFrame, strategy: Strategy
 ) -> tuple[list[Books], int]:
-    """The books from before kick-off, and how many within reach are later and know the close."""
-    day_end = pl.col("date").cast(MOMENT) + pl.duration(days=1)
-    kickoffs = matches.select(pl.min_horizontal(pl.coalesce("kickoff", day_end), "known_at"))
+    """The books from before kick-off, and the number of later ones at usable bookmakers."""
+    kickoffs = matches.select(pl.min_horizontal(KICKOFF, "known_at"))
     off = np.zeros(matches["match_id"].to_numpy().max(initial=0) + 1, np.int64)
     off[matches["match_id"].to_numpy()] = schedule.micros(kickoffs.to_series())
-    early = ~pl.col("closing"), pl.col("match_id").is_in(matches["match_id"].implode())
     found, late = [], 0
-    for books in books_of(history, strategy.takes, *early, main_only=strategy.main_only):
+    for books in early_books(history, matches, strategy):
         frame = books.frame
         if not books.settled_by_results:
             continue

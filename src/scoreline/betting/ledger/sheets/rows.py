@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from scoreline.betting.sheets import figures
-from scoreline.betting.sheets.headers import Headers
+from scoreline.betting.ledger.sheets import figures
+from scoreline.betting.ledger.sheets.headers import Headers
 from scoreline.errors import DataError
 from scoreline.history.schema import MOMENT
 from scoreline.sources.batch import DateOrder
@@ -132,11 +132,9 @@ def _lines(text: str) -> str:
 
 
 def _prices(text: str) -> list[str]:
-    return [text] if re.fullmatch(r"\d+ / \d+", text) else re.split(r" [x×*] ", _marked(text))
-
-
-def _marked(text: str) -> str:
-    return LEG_MARK.sub(" x ", text.replace(", ", "; "))
+    if re.fullmatch(r"\d+ / \d+", text):
+        return [text]
+    return re.split(r" [x×*] ", LEG_MARK.sub(" x ", text.replace(", ", "; ")))
 
 
 def _either(yes: str, no: str) -> Callable[[str], bool]:

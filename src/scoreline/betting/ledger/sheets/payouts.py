@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from scoreline.betting.exchanges import is_exchange, may_be_exchange
-from scoreline.betting.outcomes import CASHED_OUT
+from scoreline.betting.ledger.settling import CASHED_OUT
+from scoreline.betting.ledger.sheets.figures import OPEN
+from scoreline.betting.ledger.slips import Slip
 from scoreline.betting.settlement import OUTCOMES
-from scoreline.betting.sheets.figures import OPEN
-from scoreline.betting.slips import Slip
 from scoreline.errors import SettingError
 
 PENNY = 0.0051  # by which a rounded amount may differ

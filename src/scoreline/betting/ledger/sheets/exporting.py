@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from scoreline.betting.ledger.storage import IS_ACCUMULATOR
 from scoreline.betting.selections import MARKET_NAME
-from scoreline.betting.stored_bets import IS_ACCUMULATOR
 
 _MATCH = ("competition", "season", "home", "away")
 _ORDER = (

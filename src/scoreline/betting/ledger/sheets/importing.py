@@ -8,21 +8,30 @@ from typing import Any
 
 import polars as pl
 
-from scoreline.betting import outcomes, stored_bets
-from scoreline.betting.repeats import merged
+from scoreline.betting.ledger import settling, storage
+from scoreline.betting.ledger.repeats import merged
+from scoreline.betting.ledger.sheets.headers import KEYS, Headers
+from scoreline.betting.ledger.sheets.payouts import PENNY
+from scoreline.betting.ledger.sheets.reading import Written, read_bets
+from scoreline.betting.ledger.sheets.rows import read_rows, without_totals
+from scoreline.betting.ledger.storage import OVERRIDES, BetTables
 from scoreline.betting.settlement import OUTCOMES
-from scoreline.betting.sheets.headers import KEYS, Headers
-from scoreline.betting.sheets.payouts import PENNY
-from scoreline.betting.sheets.reading import Written, read_bets
-from scoreline.betting.sheets.rows import read_rows, without_totals
-from scoreline.betting.stored_bets import RULINGS, Entered
 from scoreline.history import History
 from scoreline.sources import Options, load_table, read_bytes
 from scoreline.sources.batch import DateOrder
 from scoreline.sources.sheets.table import Table
 from scoreline.store.store import Store
 
-_Ruling = tuple[int, int, str, float | None]  # a bet's position, its leg or 0, outcome and profit
+_Override = tuple[int, int, str, float | None]  # a bet's position, its leg or 0, outcome and profit
+
+
+# What the results say, and a sheet's looser word for it.
+_ALIKE = {
+    ("push", "void"),
+    ("void", "push"),
+    *(("part won", word) for word in ("won", "half won")),
+    ("part lost", "half lost"),
+}
 
 
 @dataclass(frozen=True)
@@ -76,16 +85,16 @@ def import_sheet(
     table = without_totals(table, headers)
     rows = read_rows(table, headers, options.date_order, options.timezone)
     written = read_bets(table, headers, rows, history)
-    new = stored_bets.as_entered([bet.slip for bet in written], imported=True)
-    rulings, differing = _rulings(written, new, history, store)
+    new = storage.as_tables([bet.slip for bet in written], imported=True)
+    overrides, differing = _overrides(written, new, history, store)
     with merged(new, history, store) as done:
         # A settlement that was made before, and perhaps corrected since, is not made again.
-        had = set(done.before.rulings.drop("ruled_at").rows())
-        numbered = ((done.numbers[at], *rest) for at, *rest in rulings)
-        fresh: list[Any] = [ruling for ruling in numbered if ruling not in had]
-        stored_bets.rule(done.db, fresh)
+        had = set(done.before.overrides.drop("overridden_at").rows())
+        numbered = ((done.numbers[at], *rest) for at, *rest in overrides)
+        fresh: list[Any] = [override for override in numbered if override not in had]
+        storage.add_overrides(done.db, fresh)
     unlisted = [b.at for b in written if not all(leg.match.season for leg in b.slip.legs)]
-    updated = {ruling[0] for ruling in fresh} - set(done.added)
+    updated = {override[0] for override in fresh} - set(done.added)
     notes = (
         *[f"Columns not read: {', '.join(headers.unread)}."] * bool(headers.unread),
         *_note(table, unlisted, "The data lacks the match, so there is no CLV yet"),
@@ -95,48 +104,39 @@ def import_sheet(
     return Added(tuple(done.added), len(written) - len(done.added), notes)
 
 
-def _rulings(
-    written: Sequence[Written], new: Entered, history: History, store: Store
-) -> tuple[list[_Ruling], list[int]]:
+def _overrides(
+    written: Sequence[Written], new: BetTables, history: History, store: Store
+) -> tuple[list[_Override], list[int]]:
     """Settlements for the bets that the results do not settle as the sheet does.
 
     With them come the positions of the rows whose result the score contradicts.
     """
-    rulings: list[_Ruling] = []
+    overrides: list[_Override] = []
     differing = []
     if not any(bet.payout or any(bet.leg_results) for bet in written):
-        return rulings, []
+        return overrides, []
     if new.legs.height:
-        legs = outcomes.located(new, history, store).legs
+        legs = settling.located(new, history, store).legs
         for at, leg, outcome in legs["id", "leg", "outcome"].rows():
             said = (written[at].leg_results[leg - 1 :] or [None])[0]
             if said in (*OUTCOMES, "void") and said != outcome:
-                rulings.append((at, leg, str(said), None))
+                overrides.append((at, leg, str(said), None))
                 differing += [written[at].at] * _contradicts(outcome, said)
-        ruled = [(at, leg, None, said, None) for at, leg, said, _ in rulings]
-        new = new._replace(rulings=pl.DataFrame(ruled, RULINGS, orient="row"))
-    bets = outcomes.with_profits(outcomes.located(new, history, store).bets)
+        overridden = [(at, leg, None, said, None) for at, leg, said, _ in overrides]
+        new = new._replace(overrides=pl.DataFrame(overridden, OVERRIDES, orient="row"))
+    bets = settling.with_profits(settling.located(new, history, store).bets)
     for at, outcome, profit in bets["id", "outcome", "profit"].rows():
         if (paid := written[at].payout) is None:
             continue
         same = outcome == paid.outcome or (outcome, paid.outcome) in _ALIKE
         if not same or (paid.profit is not None and abs(paid.profit - profit) > PENNY):
-            rulings.append((at, 0, paid.outcome, paid.profit))
+            overrides.append((at, 0, paid.outcome, paid.profit))
             differing += [written[at].at] * (not same and _contradicts(outcome, paid.outcome))
-    return rulings, sorted(set(differing))
-
-
-# What the results say, and a sheet's looser word for it.
-_ALIKE = {
-    ("push", "void"),
-    ("void", "push"),
-    *(("part won", word) for word in ("won", "half won")),
-    ("part lost", "half lost"),
-}
+    return overrides, sorted(set(differing))
 
 
 def _contradicts(outcome: str, said: str | None) -> bool:
-    return outcome != "open" and said != outcomes.CASHED_OUT
+    return outcome != "open" and said != settling.CASHED_OUT
 
 
 def _note(table: Table, positions: Sequence[int], text: str) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""The record of real and paper bets: entered, stored, settled, imported and exported."""
