@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
-from scoreline.sources.batch import Batch
+from scoreline.sources import Batch, link
 
 HEAD = "date,home,away,home_goals,away_goals\n"
 NAMES = ["Alder", "Birch", "Cedar", "Damson", "Elm", "Fir", "Gorse", "Hazel"]
@@ -25,3 +25,7 @@ def season(seed, names=NAMES, start=date(2023, 8, 5), cycles=2):
 def batch(name, frame, source="table", **columns):
     frame = frame.with_columns(**{key: pl.lit(value) for key, value in columns.items()})
     return Batch(name, source, frame.with_row_index("row", 2))
+
+
+def assemble(batches, **options):
+    return link(batches, **options).history

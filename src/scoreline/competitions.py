@@ -1,14 +1,13 @@
 """The competitions that sources name, under one name each."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from scoreline import countries
 from scoreline.errors import SettingError
+from scoreline.text import alphanumeric, listed_lines
 
 INTERNATIONAL = "International"
 
@@ -44,12 +43,14 @@ _LONGEST_PREFIX = 3  # words
 def lookup(name: str, country: str | None = None) -> Competition | None:
     """The known competition with this name or code. `country` tells namesakes apart."""
     if country is None:
-        return _index().get((None, _key(name))) or _after_country(name)
+        return _index().get((None, alphanumeric(name))) or _after_country(name)
     country = countries.country(country) or country
-    found = _index().get((country, _key(name))) or lookup(name)
-    if found is None and _key(name) == _key(f"{country} league"):
+    found = _index().get((country, alphanumeric(name))) or lookup(name)
+    if found is None and alphanumeric(name) == alphanumeric(f"{country} league"):
         return top_tier(country)
-    return found if found and _key(found.country or country) == _key(country) else None
+    return (
+        found if found and alphanumeric(found.country or country) == alphanumeric(country) else None
+    )
 
 
 def _after_country(title: str) -> Competition | None:
@@ -60,7 +61,7 @@ def _after_country(title: str) -> Competition | None:
     for n in range(1, min(len(words), _LONGEST_PREFIX + 1)):
         prefix = " ".join(words[:n])
         country = countries.country(prefix) if n > 1 else _named_by(prefix)
-        if country and (found := _index().get((country, _key("".join(words[n:]))))):
+        if country and (found := _index().get((country, alphanumeric("".join(words[n:]))))):
             return found
     return None
 
@@ -74,7 +75,7 @@ def identify(name: str, country: str | None = None, *, women: bool = False) -> C
 
     The known ones are all men's, so a women's competition of the same name is another.
     """
-    region = _key(country or "")
+    region = alphanumeric(country or "")
     country = None if region in _REGIONS else country and (countries.country(country) or country)
     found = lookup(name, country)
     if found and women:
@@ -98,7 +99,10 @@ def resolve(typed: str, names: Sequence[str]) -> str:
         return typed
     known = lookup(typed)
     for wanted in (typed, known.name if known else typed):
-        if len(found := {name for name in names if _key(name) == _key(wanted)}) == 1:
+        if (
+            len(found := {name for name in names if alphanumeric(name) == alphanumeric(wanted)})
+            == 1
+        ):
             return found.pop()
     local = {
         name
@@ -113,17 +117,11 @@ def resolve(typed: str, names: Sequence[str]) -> str:
     raise SettingError(f"The data has no competition {typed!r}{meant}. It has: {listed or 'none'}.")
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name.casefold()))
-
-
 @cache
 def _index() -> dict[tuple[str | None, str], Competition]:
     """By country and name. Names that mean one competition anywhere are also under None."""
     index: dict[tuple[str | None, str], Competition] = {}
-    for line in Path(__file__).with_name("competitions.txt").read_text("utf-8").splitlines():
-        if line.startswith("#"):
-            continue
+    for line in listed_lines(__file__, "competitions.txt"):
         country, tier, season, name, others = line.split("|")
         names = [name, f"~{name.removeprefix(f'{country} ')}", *others.split(",")]
         entry = Competition(
@@ -134,7 +132,7 @@ def _index() -> dict[tuple[str | None, str], Competition]:
             tuple(other.lstrip("~") for other in others.split(",")),
         )
         for spelling in names:
-            key = _key(spelling)
+            key = alphanumeric(spelling)
             if country:
                 index.setdefault((country, key), entry)
             if not spelling.startswith("~"):

@@ -1,13 +1,14 @@
-"""Football's countries, under one name each, and their clocks."""
+"""Football's countries, under one name each, and their time zones."""
 
 import re
-import unicodedata
 from datetime import datetime
 from functools import cache, lru_cache
-from importlib import resources
-from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
+
+import tzdata  # type: ignore[import-untyped]
+
+from scoreline.text import listed_lines, unaccented
 
 # Where a country's clubs may play in a neighbour's league, as Monaco and Swansea do.
 HOSTS = {
@@ -85,7 +86,7 @@ def _offset(zone: str) -> float:
 
 
 def _key(text: str) -> str:
-    plain = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode()
+    plain = unaccented(text).encode("ascii", "ignore").decode()
     words = re.findall("[a-z]+", plain)
     kept = [word for word in words if word not in ("and", "the")] or words  # AND is Andorra
     return "".join("saint" if word == "st" and len(kept) > 1 else word for word in kept)
@@ -94,24 +95,20 @@ def _key(text: str) -> str:
 @cache
 def _table() -> _Table:
     table = _Table({}, {}, {}, {})
-    for line in Path(__file__).with_name("countries.txt").read_text("utf-8").splitlines():
-        if not line.startswith("#"):
-            name, fifa, iso, others, adjectives = (*line.split("|"), "", "")[:5]
-            table.iso[name] = iso
-            table.names.update((_key(one), name) for one in (name, *others.split(",")) if one)
-            table.adjectives.update((_key(one), name) for one in adjectives.split(",") if one)
-            for code in filter(None, (*fifa.split(","), iso)):
-                table.codes.setdefault(code.lower(), name)
+    for line in listed_lines(__file__, "countries.txt"):
+        name, fifa, iso, others, adjectives = (*line.split("|"), "", "")[:5]
+        table.iso[name] = iso
+        table.names.update((_key(one), name) for one in (name, *others.split(",")) if one)
+        table.adjectives.update((_key(one), name) for one in adjectives.split(",") if one)
+        for code in filter(None, (*fifa.split(","), iso)):
+            table.codes.setdefault(code.lower(), name)
     return table
 
 
 @cache
 def _zone_table() -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for line in (
-        resources.files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines()
-    ):
-        if not line.startswith("#"):
-            iso, _, zone, *_ = line.split("\t")
-            found.setdefault(iso, []).append(zone)
+    for line in listed_lines(tzdata.__file__, "zoneinfo/zone.tab"):
+        iso, _, zone, *_ = line.split("\t")
+        found.setdefault(iso, []).append(zone)
     return found

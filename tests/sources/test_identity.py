@@ -5,11 +5,11 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 import pytest
-from round_robins import HEAD, NAMES, batch, season
+from round_robins import HEAD, NAMES, assemble, batch, season
 
 import scoreline as sl
 from scoreline.errors import DataError
-from scoreline.sources import assemble, link
+from scoreline.sources import link
 from scoreline.teams import kinds, likeness
 
 WITH_LEAGUE = "date,competition,home,away,score\n"

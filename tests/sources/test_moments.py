@@ -7,14 +7,14 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 import pytest
-from round_robins import HEAD, NAMES, batch, season
+from round_robins import HEAD, NAMES, assemble, batch, season
 
 import scoreline as sl
 from scoreline import countries
 from scoreline.errors import DataError
 from scoreline.history import as_fixtures
 from scoreline.history.findings import bearing_on, from_json, to_json
-from scoreline.sources import assemble, link
+from scoreline.sources import link
 from scoreline.sources.batch import RAW_PRICES, RAW_QUOTES, Batch
 
 DAY = date(2024, 7, 6)

@@ -14,7 +14,7 @@ import xlsxwriter
 import scoreline as sl
 from scoreline.errors import DataError
 from scoreline.sources import limits, load_table
-from scoreline.sources.sheets.table import decode
+from scoreline.sources.sheets.files import decode
 
 TEXT = b"date,home,away,score\n2024-03-02,A,B,2-1\n"
 

@@ -10,9 +10,10 @@ import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
+from round_robins import assemble
 
 import scoreline as sl
-from scoreline.sources import assemble, parse
+from scoreline.sources import parse
 
 FRENCH = {
     "competition": "championnat",

@@ -11,7 +11,8 @@ import xlsxwriter
 
 import scoreline as sl
 from scoreline.errors import DataError, SettingError
-from scoreline.sources import limits, load_table, parse_odds
+from scoreline.odds.formats import parse_odds
+from scoreline.sources import limits, load_table
 from scoreline.sources.sheets.odds_formats import parse_line
 
 HEAD = "date,home,away,home_goals,away_goals\n"

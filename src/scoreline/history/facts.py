@@ -8,6 +8,7 @@ from functools import cached_property
 import polars as pl
 
 from scoreline.arrays import Ints
+from scoreline.history.moments import LONG_RESULT_DELAY
 from scoreline.history.results import Results
 from scoreline.history.schema import (
     BOOK,
@@ -23,7 +24,6 @@ from scoreline.history.schema import (
 
 Prices = pl.DataFrame | Callable[[], pl.DataFrame] | None
 NEVER = 2**62
-_LONGEST_MATCH = timedelta(minutes=195)
 _LATEST_END = timedelta(hours=16)  # after midnight UTC, of a match of the day before
 
 
@@ -107,10 +107,10 @@ class Facts:
 
     @cached_property
     def _overnight(self) -> dict[datetime, pl.DataFrame]:
-        """For each midnight, the day's matches that are known later only for want of a time."""
+        """For each midnight, the day's matches that count as later only for lack of a time."""
         midnight = pl.col("date").cast(MOMENT) + timedelta(days=1)
         known_at = pl.col("known_at")
-        exact = (known_at <= pl.col("kickoff") + _LONGEST_MATCH).fill_null(False)
+        exact = (known_at <= pl.col("kickoff") + LONG_RESULT_DELAY).fill_null(False)
         late = known_at.is_between(midnight, midnight + _LATEST_END, closed="right") & ~exact
         found = self.matches.select("match_id", "known_at", day=pl.when(late).then(midnight))
         return {

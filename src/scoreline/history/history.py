@@ -15,13 +15,7 @@ from scoreline.history.findings import Finding, as_findings, as_notes
 from scoreline.history.moments import When, is_day, to_micros, to_moment
 from scoreline.history.quotes import as_quotes
 from scoreline.history.results import Results
-from scoreline.history.schema import (
-    MATCHES,
-    MOMENT,
-    OUTCOME,
-    STATUS,
-    conform,
-)
+from scoreline.history.schema import MATCHES, MOMENT, OUTCOME, STATUS, conform
 
 _MATCH_DAY = pl.min_horizontal(pl.col("date").cast(MOMENT), "kickoff")
 
@@ -202,29 +196,26 @@ class History:
                 f"Cannot filter the matches: {str(error).splitlines()[0]}. Conditions read like "
                 'pl.col("season") == "2023/24", or pl.col("date") >= pl.date(2024, 1, 1).'
             ) from None
-        facts = self._facts
         return History(
             self.matches.filter(kept),
             lambda: self.prices.filter(kept),
             other_quotes=lambda: self.other_quotes.filter(kept),
-            superseded=None if facts.superseded is None else self._superseded().filter(kept),
+            superseded=self._superseded(kept),
             notes=self.findings,
             moment=self.moment,
         )
 
-    def _superseded(self) -> pl.DataFrame:
-        superseded = self._facts.superseded
-        assert superseded is not None
-        if self.moment is None:
-            return superseded
-        return superseded.filter(pl.col("replaced_at") <= self.moment)
+    def _superseded(self, *conditions: pl.Expr) -> pl.DataFrame | None:
+        if (superseded := self._facts.superseded) is None:
+            return None
+        made = True if self.moment is None else pl.col("replaced_at") <= self.moment
+        return superseded.filter(made, *conditions)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Only what is visible travels to another process.
-        superseded = None if self._facts.superseded is None else self._superseded()
+        # Facts after the moment are not pickled.
         parts = {
             "other_quotes": self.other_quotes,
-            "superseded": superseded,
+            "superseded": self._superseded(),
             "notes": self.findings,
             "moment": self.moment,
         }

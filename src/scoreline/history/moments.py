@@ -10,7 +10,14 @@ from scoreline.errors import SettingError
 
 When: TypeAlias = str | date | datetime | np.datetime64
 
-DAY = 86_400_000_000
+MINUTE = 60_000_000
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+# From kick-off until the result is safely known, without and with extra time.
+RESULT_DELAY, LONG_RESULT_DELAY = timedelta(minutes=135), timedelta(minutes=195)
+MOST_DAYS_APART = 3  # by which two sources may differ on the date of one match
+STALE_AFTER = timedelta(days=14)  # without a result, during a season
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
 
@@ -51,3 +58,8 @@ def from_micros(micros: int) -> datetime:
 def to_date(day: int) -> date:
     """The date that is so many days after 1 January 1970."""
     return _EPOCH.date() + timedelta(days=day)
+
+
+def to_day(when: date) -> int:
+    """The number of days since 1 January 1970."""
+    return (when - _EPOCH.date()).days

@@ -102,6 +102,8 @@ QUOTES = pl.Schema(
         "known_at": MOMENT,
     }
 )
+SIDES = ("home", "away")
+LISTING = ("date", *SIDES)  # tells the matches of one file apart
 PAIRING = pl.Schema({name: MATCHES[name] for name in ("date", "competition", "home", "away")})
 
 BOOK = ("match_id", "bookmaker", "market", "line", "closing", "known_at")  # tells books apart

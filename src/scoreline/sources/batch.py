@@ -1,57 +1,33 @@
 """What every reader produces: one file's matches and prices, in that file's own names."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Literal, TypeAlias
 
 import polars as pl
 
-from scoreline.errors import DataError
-from scoreline.history.schema import KIND, MARKET, MOMENT, SELECTION, STAGE, STATUS
+from scoreline.errors import DataError, SettingError
+from scoreline.history.schema import (
+    KIND,
+    MATCHES,
+    PRICES,
+    QUOTES,
+)
+from scoreline.sources.sheets.zones import zone_name
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
+
+EVERY_PRICE = ("odds", "prices")  # the words that declare all of a table's prices pre-match
+_FROM_THE_JOIN = ("match_id", "listed_at", "xg_source", "known_at")
 
 # A null is something that the file does not say. Further columns are the user's match context.
 RAW_MATCHES = pl.Schema(
     {
         "row": pl.UInt32(),  # where the match stands in its file; unique there
-        "date": pl.Date(),
-        "kickoff": MOMENT,
+        # A status of "scheduled" here means that the file calls the match postponed.
+        **{name: dtype for name, dtype in MATCHES.items() if name not in _FROM_THE_JOIN},
         "local_minute": pl.Int16(),  # kick-off by the ground's clock, in minutes after midnight
-        "country": pl.String(),
-        "competition": pl.String(),
-        "tier": pl.Int8(),
-        "season": pl.String(),
-        "stage": STAGE,
-        "round": pl.String(),
-        "home": pl.String(),
-        "away": pl.String(),
-        "neutral": pl.Boolean(),
-        "status": STATUS,  # "scheduled" here means that the file calls the match postponed
-        "home_goals": pl.Int16(),
-        "away_goals": pl.Int16(),
-        "home_awarded": pl.Int16(),
-        "away_awarded": pl.Int16(),
-        "winner": pl.String(),
-        "home_xg": pl.Float64(),
-        "away_xg": pl.Float64(),
-        "home_shots": pl.Int16(),
-        "away_shots": pl.Int16(),
-        "home_on_target": pl.Int16(),
-        "away_on_target": pl.Int16(),
-        "home_half_time": pl.Int16(),
-        "away_half_time": pl.Int16(),
-        "home_corners": pl.Int16(),
-        "away_corners": pl.Int16(),
-        "home_yellow_cards": pl.Int16(),
-        "away_yellow_cards": pl.Int16(),
-        "home_red_cards": pl.Int16(),
-        "away_red_cards": pl.Int16(),
-        "referee": pl.String(),
-        "first_date": pl.Date(),  # the date that a postponed match was first listed for
-        "home_country": pl.String(),  # where the club comes from: a name or a FIFA code
-        "away_country": pl.String(),
         "home_kind": KIND,  # null where only the names of the team and competition can tell
         "away_kind": KIND,
         "venue_country": pl.String(),  # where the match is played, if not in `country`
@@ -59,36 +35,20 @@ RAW_MATCHES = pl.Schema(
     }
 )
 
-RAW_PRICES = pl.Schema(
-    {
-        "row": pl.UInt32(),  # the row of the match
-        "bookmaker": pl.String(),
-        "market": MARKET,
-        "line": pl.Float64(),
-        "odds_1": pl.Float64(),
-        "odds_x": pl.Float64(),
-        "odds_2": pl.Float64(),
-        "closing": pl.Boolean(),
-        "known_at": MOMENT,  # null where it follows from the kick-off
-        "pre_match": pl.Boolean(),  # whether a price with no moment is declared an early one
-        "local": pl.Boolean(),  # whether `known_at` is the clock at the ground, written as UTC
-    }
-)
 
-# Every price outside the three full-time back markets on goals, which are in RAW_PRICES.
-RAW_QUOTES = pl.Schema(
-    {
-        "row": pl.UInt32(),
-        "bookmaker": pl.String(),
-        **SELECTION,
-        "lay": pl.Boolean(),
-        "odds": pl.Float64(),
-        "closing": pl.Boolean(),
-        "known_at": MOMENT,
-        "pre_match": pl.Boolean(),
-        "local": pl.Boolean(),
-    }
-)
+def _raw(prices: pl.Schema) -> pl.Schema:
+    """A price's `known_at` is null where it follows from the kick-off."""
+    return pl.Schema(
+        {
+            "row": pl.UInt32(),  # the row of the match
+            **{name: dtype for name, dtype in prices.items() if name != "match_id"},
+            "pre_match": pl.Boolean(),  # whether a price with no moment is declared an early one
+            "local": pl.Boolean(),  # whether `known_at` is the clock at the ground, written as UTC
+        }
+    )
+
+
+RAW_PRICES, RAW_QUOTES = _raw(PRICES), _raw(QUOTES)
 
 
 @cache
@@ -114,6 +74,9 @@ class Batch:
     quotes: pl.DataFrame = field(default_factory=no_quotes)
     readings: Mapping[str, str] = field(default_factory=dict)  # what each header was read as
 
+    def unpriced(self) -> "Batch":
+        return replace(self, prices=no_prices(), quotes=no_quotes())
+
 
 @dataclass(frozen=True)
 class Options:
@@ -125,6 +88,28 @@ class Options:
     timezone: str | None = None  # of times that state no zone
     pre_match: tuple[str, ...] = ()  # headers known before kick-off; "odds" for undated prices
     ignore: tuple[str, ...] = ()  # headers not to read
+
+    @classmethod
+    def of(
+        cls,
+        columns: Mapping[str, str] | None = None,
+        date_order: DateOrder | None = None,
+        timezone: str | None = None,
+        pre_match: str | Iterable[str] | None = None,
+        ignore: str | Iterable[str] | None = None,
+    ) -> "Options":
+        """From the keywords of `scoreline.read`, checked."""
+        if date_order not in (None, "dmy", "mdy"):
+            raise SettingError(f"The date order is dmy or mdy, not {date_order!r}.")
+        try:
+            zone = zone_name(timezone) if timezone else None
+        except ValueError as error:
+            raise SettingError(f"The time zone is {timezone!r}, {error}.") from None
+        early, ignored = (
+            (given,) if isinstance(given, str) else tuple(given or ())
+            for given in (pre_match, ignore)
+        )
+        return cls(columns or {}, date_order, True, zone, early, ignored)
 
 
 class NoMatchesError(DataError):

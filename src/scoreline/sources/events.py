@@ -1,8 +1,6 @@
 """A table of goals and red cards, with their minutes."""
 
-import os
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
@@ -11,21 +9,24 @@ from scoreline import teams
 from scoreline.errors import DataError, SettingError, TeamError
 from scoreline.process.clock import MOST_ADDED
 from scoreline.process.events import EVENTS, GOAL, MATCH, NONE, RED_CARD
-from scoreline.sources import find_files, load_table, read_bytes
 from scoreline.sources.batch import DateOrder
+from scoreline.sources.home_away import side_of
+from scoreline.sources.inputs import find_inputs
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.dates import read_dates
+from scoreline.sources.sheets.files import load_table
 from scoreline.sources.sheets.table import Table
+from scoreline.text import alphanumeric
 
 _HEADERS = {
-    "date": ("date", "match date"),
-    "home": ("home", "home team"),
-    "away": ("away", "away team"),
-    "minute": ("minute", "min", "elapsed"),
-    "added": ("added", "added time", "stoppage time", "injury time", "extra"),
-    "team": ("team", "side", "club"),
-    "event": ("event", "type", "event type", "incident"),
-    "scorer": ("scorer", "goalscorer"),
+    "date": "date|match date",
+    "home": "home|home team",
+    "away": "away|away team",
+    "minute": "minute|min|elapsed",
+    "added": "added|added time|stoppage time|injury time|extra",
+    "team": "team|side|club",
+    "event": "event|type|event type|incident",
+    "scorer": "scorer|goalscorer",
 }
 _KINDS = {
     GOAL: "goal goals penaltygoal penaltyscored goalpenalty",
@@ -65,7 +66,11 @@ def read_events(*sources: Any, date_order: DateOrder | None = None) -> pl.DataFr
     """
     if not sources:
         raise SettingError("Name a file of goals and red cards.")
-    frames = [_events(table, date_order) for source in sources for table in _tables(source)]
+    expected = "|".join(_HEADERS.values()).split("|")
+    frames = [
+        _events(load_table(one.path or one.content, "The events", expected), date_order)
+        for one in find_inputs(sources)
+    ]
     numbered = pl.concat(frame.with_columns(source=n) for n, frame in enumerate(frames))
     # A match that several files list is counted once, from the last.
     events = numbered.filter(pl.col("source") == pl.col("source").max().over(MATCH)).drop("source")
@@ -74,30 +79,20 @@ def read_events(*sources: Any, date_order: DateOrder | None = None) -> pl.DataFr
     return events.sort(*MATCH, "minute", "added", maintain_order=True)
 
 
-def _tables(source: Any) -> Iterator[Table]:
-    expected = [spelling for spellings in _HEADERS.values() for spelling in spellings]
-    if not isinstance(source, str | os.PathLike):
-        yield load_table(source, "The events")
-        return
-    for path, _ in find_files(source):
-        yield load_table(read_bytes(path), str(path), expected)
-
-
 def _events(table: Table, date_order: DateOrder | None) -> pl.DataFrame:
-    found = {name: table.find(*spellings) or "" for name, spellings in _HEADERS.items()}
-    needed = ["home", "away", "minute", "team", *["event"] * (not found["scorer"])]
-    if missing := [name for name in needed if not found[name]]:
+    found = table.find_each(_HEADERS)
+    needed = ["home", "away", "minute", "team", *["event"] * ("scorer" not in found)]
+    if missing := [name for name in needed if name not in found]:
         raise DataError(
             f"{table.name} has no column for: {', '.join(missing)}. A table of events has date, "
             "home, away, minute, team and event."
         )
-    if table.overflow:
-        raise DataError(f"{table.name}, row {table.overflow}: there are more cells than headers.")
+    table.check_width()
     text = {name: table.convert(found[name], str, pl.String) for name in ("home", "away", "team")}
-    event = table.convert(found["event"], _kind, pl.String) if found["event"] else pl.lit(GOAL)
-    added = table.convert(found["added"], cells.count, pl.Int16) if found["added"] else pl.lit(0)
+    event = table.convert(found["event"], _kind, pl.String) if "event" in found else pl.lit(GOAL)
+    added = table.convert(found["added"], cells.count, pl.Int16) if "added" in found else pl.lit(0)
     written = table.convert(found["minute"], _minute, pl.Int16)
-    date = read_dates(table, found["date"], order=date_order)[0] if found["date"] else None
+    date = read_dates(table, found["date"], order=date_order)[0] if "date" in found else None
     frame = pl.DataFrame(text).with_columns(
         date=date,
         event=event,
@@ -109,7 +104,7 @@ def _events(table: Table, date_order: DateOrder | None) -> pl.DataFrame:
     misplaced = (pl.col("added") > 0) & ~pl.col("minute").is_in([45, 90, 105, 120])
     faults = {
         "a home and an away team are needed": pl.col("home").is_null() | pl.col("away").is_null(),
-        "the date is missing": pl.col("date").is_null() & bool(found["date"]),
+        "the date is missing": pl.col("date").is_null() & ("date" in found),
         'the event is missing. For a match with no goal or red card, write "none"': (
             pl.col("event").is_null()
         ),
@@ -129,9 +124,7 @@ def _events(table: Table, date_order: DateOrder | None) -> pl.DataFrame:
 
 
 def _sides(table: Table, frame: pl.DataFrame) -> pl.Series:
-    team = pl.col("team")
-    plain = pl.coalesce(pl.when(team == pl.col(s)).then(pl.lit(s)) for s in ("home", "away"))
-    sides = frame.select(plain).to_series().to_list()
+    sides = frame.select(side_of(pl.col("team"))).to_series().to_list()
     for position, (home, away, named, event) in enumerate(
         frame.select("home", "away", "team", "event").iter_rows()
     ):
@@ -147,7 +140,7 @@ def _sides(table: Table, frame: pl.DataFrame) -> pl.Series:
 
 
 def _kind(text: str) -> str:
-    word = re.sub(r"[\W_]", "", text.lower())
+    word = alphanumeric(text)
     if word in ("owngoal", "og"):
         raise ValueError('which does not say whose goal it is. Write "goal", and the side credited')
     if word not in _KIND:

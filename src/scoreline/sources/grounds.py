@@ -1,13 +1,13 @@
 """Who is at home in a tournament or a final, for sources that do not say."""
 
 import re
-from datetime import date
-
-import polars as pl
 
 from scoreline.competitions import INTERNATIONAL, Competition
 from scoreline.countries import country
-from scoreline.sources.records import Record, turned
+from scoreline.history.moments import to_date
+from scoreline.history.schema import SIDES
+from scoreline.sources.home_away import swap_record
+from scoreline.sources.records import Record
 
 # Final tournaments by the year in which they were played.
 _HOSTS = {
@@ -29,7 +29,6 @@ _CITIES_2026 = {
     "Mexico": "Mexico|México|Guadalajara|Monterrey|Zapopan|Guadalupe|Estadio",
     "Canada": "Toronto|Vancouver|BMO Field|BC Place",
 }
-_EPOCH = date(1970, 1, 1).toordinal()
 
 
 def hosted(match: Record, competition: Competition, ground: str | None = None) -> Record:
@@ -37,7 +36,7 @@ def hosted(match: Record, competition: Competition, ground: str | None = None) -
     located = competition.country == INTERNATIONAL and match.get("venue_country")
     if competition.name not in _HOSTS and not located:
         return match
-    year = str(date.fromordinal(match["date"] + _EPOCH).year)
+    year = str(to_date(match["date"]).year)
     edition = re.search(rf"{year} ([^;]+)", _HOSTS.get(competition.name, ""))
     hosts = edition[1].split(",") if edition else []
     venue = match.get("venue_country") or (hosts[0] if len(hosts) == 1 else None)
@@ -46,12 +45,12 @@ def hosted(match: Record, competition: Competition, ground: str | None = None) -
     if venue:
         hosts, match = [venue], match | {"venue_country": venue}
     hosts = [country(host) or host for host in hosts]
-    home, away = ((nation(match[side]) or match[side]) in hosts for side in ("home", "away"))
+    home, away = ((nation(match[side]) or match[side]) in hosts for side in SIDES)
     if home == away:
         return match | {"neutral": None if home else True}
     # A joint host plays its group at home, and may travel afterwards: another source may know.
     match = match | {"neutral": False if venue or match.get("stage") == "group" else None}
-    return match if home else turned(match)
+    return match if home else swap_record(match)
 
 
 def nation(team: str) -> str | None:
@@ -61,15 +60,3 @@ def nation(team: str) -> str | None:
         if len(team) > 3 or team == "USA"
         else None
     )
-
-
-def with_finals(matches: pl.DataFrame) -> pl.DataFrame:
-    """A cup final of one match is on neutral ground."""
-    if "stage" not in matches or "round" not in matches:
-        return matches
-    named = pl.col("round").str.contains(r"(?i)^(finals, )?(finale?|endspiel)$")
-    final = (named & (pl.col("stage") == "knockout")).fill_null(False)
-    tie = ("competition", pl.min_horizontal("home", "away"), pl.max_horizontal("home", "away"))
-    single = pl.when(final & (final.sum().over(*tie) == 1)).then(True)
-    stated = ["neutral"] if "neutral" in matches else []
-    return matches.with_columns(neutral=pl.coalesce(*stated, single))

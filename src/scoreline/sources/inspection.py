@@ -1,6 +1,5 @@
 """How each column of each file was read, or why it was not."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +8,10 @@ import polars as pl
 
 from scoreline.errors import DataError
 from scoreline.sources.batch import Batch, DateOrder, NoMatchesError, Options
-from scoreline.sources.joining.assembly import assemble
-from scoreline.sources.parsing import checked_options, parse_part, parts
-from scoreline.sources.reading import check_names, find_files, flatten, options_of, read_bytes
+from scoreline.sources.inputs import find_inputs, load_inputs
+from scoreline.sources.joining.assembly import link
+from scoreline.sources.parsing import parse_part, parts
+from scoreline.sources.reading import check_names
 
 _FILES = pl.Schema(
     {
@@ -85,7 +85,7 @@ def inspect(
     >>> sl.inspect(table).columns["read_as"].to_list()
     ['date', 'home', 'away', 'score']
     """
-    options = checked_options(options_of(columns, date_order, timezone, pre_match, ignore))
+    options = Options.of(columns, date_order, timezone, pre_match, ignore)
     files: list[tuple[object, ...]] = []
     readings, batches, problems, skipped = [], [], [], []
     for name, read, required in _parsed(inputs, options):
@@ -107,7 +107,7 @@ def inspect(
         check_names(options, batches)
     try:
         if batches or not problems:
-            notes = assemble(batches, merges=merges, unmerges=unmerges, notes=skipped).notes
+            notes = link(batches, merges=merges, unmerges=unmerges, notes=skipped).history.notes
     except DataError as error:
         problems.append(str(error))
     return Inspection(
@@ -122,22 +122,13 @@ def _parsed(
     inputs: Iterable[Any], options: Options
 ) -> Iterator[tuple[str, Batch | DataError, bool]]:
     """Each file or sheet with its batch or its refusal, and whether it must hold matches."""
-    for position, item in enumerate(flatten(inputs), 1):
-        if not isinstance(item, str | os.PathLike):
-            yield from _parts(item, f"Data frame {position}", True, options)
-            continue
-        for path, named in find_files(item):
-            yield from _parts(read_bytes(path), str(path), named, options)
-
-
-def _parts(
-    data: Any, name: str, named: bool, options: Options
-) -> Iterator[tuple[str, Batch | DataError, bool]]:
-    try:
-        for part, content in parts(data, name, options):
+    for portion in load_inputs(find_inputs(inputs)):
+        for name, _, required, data in portion:
             try:
-                yield part, parse_part(content, part, options), True
+                for part, content in parts(data, name, options):
+                    try:
+                        yield part, parse_part(content, part, options), True
+                    except DataError as error:
+                        yield part, error, required and part == name
             except DataError as error:
-                yield part, error, named and part == name
-    except DataError as error:
-        yield name, error, named
+                yield name, error, required

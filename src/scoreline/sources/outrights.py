@@ -3,22 +3,19 @@
 import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 import polars as pl
 
 from scoreline import teams
 from scoreline.errors import DataError, TeamError
-from scoreline.sources import load_table, parse_odds, read_bytes
+from scoreline.odds.formats import parse_odds
+from scoreline.sources.sheets.files import load_table
 from scoreline.sources.sheets.odds_formats import bookmaker
-from scoreline.sources.sheets.table import Table
 
 _TEAM = ("team", "club", "selection", "name")
-_MARKET, _ODDS, _BOOK = (
-    ("market", "outcome", "bet"),
-    ("odds", "price"),
-    ("bookmaker", "book", "bookie"),
-)
+_MARKET = ("market", "outcome", "bet")
+_ODDS = ("odds", "price")
+_BOOK = ("bookmaker", "book", "bookie")
 _HEADERS = (*_TEAM, *_MARKET, *_ODDS, *_BOOK, "title", "winner", "top 4", "top four", "relegation")
 _SAME = {"winner": "title", "champion": "title", "win": "title", "relegated": "relegation"}
 _NUMBERS = {"two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "ten": "10"}
@@ -28,16 +25,9 @@ def read_outrights(
     prices: str | os.PathLike[str] | pl.DataFrame, league: Sequence[str], outcomes: Sequence[str]
 ) -> pl.DataFrame:
     """`team`, `bookmaker`, `outcome` and `odds`, for a league's teams and its table's zones."""
-    return _quotes(_table(prices), league, outcomes)
+    table = load_table(prices, "The prices", _HEADERS)
+    table.check_width()
 
-
-def _table(prices: str | os.PathLike[str] | pl.DataFrame) -> Table:
-    if not isinstance(prices, str | os.PathLike):
-        return load_table(prices, "The prices")
-    return load_table(read_bytes(Path(prices)), str(prices), _HEADERS)
-
-
-def _quotes(table: Table, league: Sequence[str], outcomes: Sequence[str]) -> pl.DataFrame:
     def team(text: str) -> str:
         try:
             return teams.resolve(text, list(league))
@@ -56,11 +46,6 @@ def _quotes(table: Table, league: Sequence[str], outcomes: Sequence[str]) -> pl.
             return name
         raise ValueError(f"which is not one of: {', '.join(outcomes)}, top N")
 
-    if table.overflow:
-        raise DataError(
-            f"{table.name}, row {table.overflow}: there are more cells than headers. "
-            "Write 3,5 as 3.5, or put quotation marks round it."
-        )
     names, kinds, odds, books = (table.find(*h) for h in (_TEAM, _MARKET, _ODDS, _BOOK))
     columns = {odds: table.convert(kinds, market, pl.String)} if kinds and odds else {}
     for header in () if columns else table.frame.columns:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from fnmatch import fnmatchcase
 from shlex import quote
 from typing import Any
 
@@ -15,13 +14,17 @@ from scoreline.history.moments import DAY
 from scoreline.sources.batch import RAW_MATCHES, RAW_PRICES, RAW_QUOTES, Batch, Options
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.dates import Clock, parse_date, to_utc
+from scoreline.sources.sheets.scores import Pair, ahead, less, level_at_ninety
+from scoreline.sources.sheets.table import named
 
 Record = dict[str, Any]
+
+LAST_ADDED_MINUTE = 99  # a goal timed later than this is taken to be in extra time
 
 _ALWAYS = ("row", "date", "country", "competition", "home", "away", "home_goals", "away_goals")
 _NIGHT = range(-1, 7)  # hours ahead of UTC at which nobody kicks off at 00:00 UTC
 _MANY = 10
-_TELLING = re.compile(
+_MUST_BE_READ = re.compile(
     "score|goals|result|odds|price|handicap|status|postponed|penalt", re.IGNORECASE
 )
 
@@ -83,10 +86,11 @@ def to_batch(
     )
     set_aside.update(cause for match in matches for cause in match.get("set_aside", ()))
     given = set(_ALWAYS).union(*matches)
+    schema = {column: dtype for column, dtype in RAW_MATCHES.items() if column in given}
     return Batch(
         name,
         source,
-        _frame(matches, {column: kind for column, kind in RAW_MATCHES.items() if column in given}),
+        _with_finals(_frame(matches, schema)),
         _frame(prices, RAW_PRICES),
         columns,
         set_aside,
@@ -97,9 +101,9 @@ def to_batch(
 
 def refuse_unread(batch: Batch, options: Options) -> None:
     """A field that its source does not publish must not hold scores, prices or a status."""
+    ignored = named(options.ignore, batch.columns)
     for name in batch.columns:
-        ignored = any(fnmatchcase(name.lower(), pattern.lower()) for pattern in options.ignore)
-        if name not in batch.readings and not ignored and _TELLING.search(name):
+        if name not in batch.readings and name not in ignored and _MUST_BE_READ.search(name):
             raise DataError(
                 f"{batch.name} is in {batch.source}'s format, which has no field {name!r:.60}. "
                 f"Pass --ignore {quote(name)} (ignore= in Python), or put it in a table."
@@ -116,8 +120,11 @@ def stamp(text: str) -> tuple[int, Clock | None]:
 def when(text: str, *, timed: bool = True) -> Record:
     """The date and kick-off of a timestamp in UTC or with an offset."""
     day, clock = stamp(text)
-    if not clock or not timed:
-        return {"date": day}
+    return in_utc(day, clock) if clock and timed else {"date": day}
+
+
+def in_utc(day: int, clock: Clock) -> Record:
+    """The date and kick-off, in UTC, of a time that is in UTC unless it has an offset."""
     kickoff = to_utc(day, clock, "UTC")
     return {"date": kickoff // DAY, "kickoff": kickoff}
 
@@ -155,11 +162,37 @@ def pair(quantity: str, home: Any, away: Any) -> Record:
     return {f"home_{quantity}": counts[0], f"away_{quantity}": counts[1]}
 
 
-def goals_of(period: Record | None) -> tuple[int, int] | None:
+def goals_of(period: Record | None) -> Pair | None:
     """A score written as {"home": 2, "away": 1}."""
     if not period or (period["home"] is None and period["away"] is None):
         return None
     return cells.count(str(period["home"])), cells.count(str(period["away"]))
+
+
+def decided(
+    ninety: Pair | None,
+    extra: Pair | None = None,
+    penalties: Pair | None = None,
+    *,
+    deficit: int = 0,
+) -> Record:
+    """The score after 90 minutes, and the side that went through, of a tie that lasted longer.
+
+    `extra` is the score after 120 minutes, and `deficit` the home side's from a first leg.
+    """
+    if ninety is None and extra is not None:
+        ninety = level_at_ninety(extra, deficit)
+    winner = ahead(*penalties) if penalties else None
+    if ninety is None:
+        return {"winner": winner, "status": "missing"} if extra or penalties else {}
+    if extra is not None:
+        home, away = less(extra, ninety)
+        if min(home, away) < 0:
+            raise ValueError("which has fewer goals after extra time than after 90 minutes")
+        # Extra time that is drawn with goals, and needs no shoot-out, is won on away goals.
+        on_away_goals = "away" if away and extra[0] != extra[1] else None
+        winner = winner or ahead(home, away) or on_away_goals
+    return pair("goals", *ninety) | {"winner": winner}
 
 
 def label(value: Any) -> str | None:
@@ -168,14 +201,19 @@ def label(value: Any) -> str | None:
     return None if value is None else cells.name(str(value)) or None
 
 
-def turned(record: Record) -> Record:
-    """The match with its sides exchanged."""
-    other = {"home": "away", "away": "home"}
-    swapped = {other.get(key[:4], key[:4]) + key[4:]: value for key, value in record.items()}
-    return swapped | {"winner": other.get(record.get("winner") or "")}
-
-
 def _frame(records: list[Record], schema: Mapping[str, Any]) -> pl.DataFrame:
     return pl.DataFrame(
         [pl.Series(name, [r.get(name) for r in records], dtype) for name, dtype in schema.items()]
     )
+
+
+def _with_finals(matches: pl.DataFrame) -> pl.DataFrame:
+    """A cup final of one match is on neutral ground."""
+    if "stage" not in matches or "round" not in matches:
+        return matches
+    named = pl.col("round").str.contains(r"(?i)^(finals, )?(finale?|endspiel)$")
+    final = (named & (pl.col("stage") == "knockout")).fill_null(False)
+    tie = ("competition", pl.min_horizontal("home", "away"), pl.max_horizontal("home", "away"))
+    single = pl.when(final & (final.sum().over(*tie) == 1)).then(True)
+    stated = ["neutral"] if "neutral" in matches else []
+    return matches.with_columns(neutral=pl.coalesce(*stated, single))

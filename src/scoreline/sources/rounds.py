@@ -4,10 +4,10 @@ Names may be in English, German, Spanish, Portuguese, French, Italian or Dutch.
 """
 
 import re
-import unicodedata
 from functools import lru_cache
 
 from scoreline.competitions import Competition
+from scoreline.text import unaccented
 
 
 def _words(*patterns: str) -> re.Pattern[str]:
@@ -139,5 +139,5 @@ def _stage(text: str, league: bool | None) -> str | None:
 
 def _plain(text: str) -> str:
     """Lower-case words and numbers, keeping only a dash that stands alone, and commas."""
-    text = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode()
+    text = unaccented(text).encode("ascii", "ignore").decode()
     return " ".join(re.findall(r"[a-z]+,?|\d+,?|(?<= )-(?= )", text))

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from scoreline.history import History
+from scoreline.sources.reading import read
 
 CREDIT = (
     "Premier League results, 2013/14 to 2016/17, from openfootball "
@@ -44,6 +45,5 @@ def sample() -> History:
     >>> sl.sample().matches.height
     1520
     """
-    from scoreline.sources import read  # the package imports this module
 
     return read(sample_path())

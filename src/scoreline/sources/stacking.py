@@ -12,9 +12,10 @@ import polars as pl
 from scoreline.errors import DataError
 from scoreline.sources.batch import Batch, Options
 from scoreline.sources.limits import check_columns, check_rows, check_spread
-from scoreline.sources.parsing import checked_options, parse_part
+from scoreline.sources.parsing import parse_part
 from scoreline.sources.readers import football_data
-from scoreline.sources.sheets.table import Table, decode, distinct_headers, numbered
+from scoreline.sources.sheets.files import decode
+from scoreline.sources.sheets.table import Table, distinct_headers, numbered
 
 
 def parse_alike(files: Mapping[str, bytes], options: Options) -> dict[str, Batch]:
@@ -29,7 +30,7 @@ def parse_alike(files: Mapping[str, bytes], options: Options) -> dict[str, Batch
                 header, _, body = text.partition(b"\n")
                 alike[header.rstrip(b",\r")][name] = body.removesuffix(b"\n") + b"\n"
     batches: dict[str, Batch] = {}
-    options = replace(checked_options(options), date_order=options.date_order or "dmy")
+    options = replace(options, date_order=options.date_order or "dmy")
     for header, bodies in alike.items():
         if len(bodies) < 2:
             continue

@@ -84,13 +84,13 @@ class StoredBatches:
                 f"INSERT INTO batches VALUES (NULL{', ?' * 12}) RETURNING id",
                 (
                     *(file_id, batch.name.removeprefix(arrival.name), batch.source),
-                    *(_competition(batch), *_reach(batch.matches)),
+                    *(_competition(batch), *_extent(batch.matches)),
                     *(json.dumps(batch.columns), json.dumps(dict(batch.set_aside))),
                     *(pack(batch.matches), prices, quotes),
                 ),
             ).fetchone()
             self._read[number] = batch
-            self._unpriced[number] = replace(batch, prices=no_prices(), quotes=no_quotes())
+            self._unpriced[number] = batch.unpriced()
         self._list()
         return int(file_id)
 
@@ -139,7 +139,7 @@ def _competition(batch: Batch) -> str | None:
     return names.item() if len(names) == 1 else None
 
 
-def _reach(matches: pl.DataFrame) -> tuple[str, str | None, bool]:
+def _extent(matches: pl.DataFrame) -> tuple[str, str | None, bool]:
     """A file's last date and last result, and whether it has more results to come."""
     dates = matches["date"]
     last = (

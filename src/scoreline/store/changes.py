@@ -6,7 +6,16 @@ from dataclasses import dataclass
 import polars as pl
 
 from scoreline.history import History
-from scoreline.history.schema import BOOK, OUTCOME, PRICES, QUOTE, QUOTES, SUPERSEDED, conform
+from scoreline.history.schema import (
+    BOOK,
+    OUTCOME,
+    PRICES,
+    QUOTE,
+    QUOTES,
+    SIDES,
+    SUPERSEDED,
+    conform,
+)
 from scoreline.store.identity import KEY, locate
 
 _SCORE = ("status", "home_goals", "away_goals", "home_awarded", "away_awarded")
@@ -41,16 +50,12 @@ class Comparison:
     """
 
     def __init__(
-        self,
-        before: History,
-        after: History,
-        spellings: pl.DataFrame,
-        touched: pl.Series,
+        self, before: History, after: History, spellings: pl.DataFrame, touched: pl.Series
     ) -> None:
         self.before, self.after = before, after
         self.context = [name for name in before.context if name in after.context]
         # Most matches are as they were, and need no closer look.
-        same = self._prints(before, "match_id").join(self._prints(after, "_id"), on="print")
+        same = self._hashes(before, "match_id").join(self._hashes(after, "_id"), on="hash")
         old = before.matches.filter(~pl.col("match_id").is_in(same["match_id"].implode()))
         new = after.matches.filter(~pl.col("match_id").is_in(same["_id"].implode()))
         old = old.with_columns(_id=locate(old, new, spellings))
@@ -64,10 +69,10 @@ class Comparison:
         books = _repriced(before.prices, after.prices, ids, BOOK)
         self.repriced = books.vstack(_repriced(before.other_quotes, after.other_quotes, ids, QUOTE))
 
-    def _prints(self, history: History, id_name: str) -> pl.DataFrame:
+    def _hashes(self, history: History, id_name: str) -> pl.DataFrame:
         facts = history.matches.select(*KEY, *_FACTS, pl.col(self.context).cast(pl.String))
-        prints = pl.DataFrame({id_name: history.matches["match_id"], "print": facts.hash_rows()})
-        return prints.unique("print", keep="none")
+        hashes = pl.DataFrame({id_name: history.matches["match_id"], "hash": facts.hash_rows()})
+        return hashes.unique("hash", keep="none")
 
     def corrections(self, reread: pl.Series) -> pl.DataFrame:
         """The outcomes and books that were replaced, each under its match's present key.
@@ -146,14 +151,13 @@ def _corrected() -> pl.Expr:
 
 def _explained() -> pl.Expr:
     """The old score stands, but another source shows it to be an award, or to count extra time."""
-    sides = ("home", "away")
     award = pl.all_horizontal(
-        *(pl.coalesce(f"{s}_awarded", f"{s}_goals") == _new(f"{s}_awarded") for s in sides),
+        *(pl.coalesce(f"{s}_awarded", f"{s}_goals") == _new(f"{s}_awarded") for s in SIDES),
         pl.col("home_goals").is_null() | pl.col("home_awarded").is_null(),
         _new("home_goals").is_not_null(),
     )
     extra_time = pl.all_horizontal(
-        *(pl.col(f"{s}_goals") >= _new(f"{s}_goals") for s in sides),
+        *(pl.col(f"{s}_goals") >= _new(f"{s}_goals") for s in SIDES),
         pl.col("home_goals") + pl.col("away_goals") > _new("home_goals") + _new("away_goals"),
         _new("winner").is_not_null(),
     )

@@ -3,11 +3,11 @@
 import json
 import sqlite3
 from collections.abc import Collection, Sequence
-from datetime import date, timedelta
+from datetime import date
 
+from scoreline.history.moments import STALE_AFTER
 from scoreline.store.arrivals import READERS
 
-_STALE = timedelta(days=14)
 _MOST_NOTES = 5
 
 
@@ -75,7 +75,7 @@ def _progress(old: sqlite3.Row, new: sqlite3.Row, today: date) -> list[str]:
         if new["last_date"] >= before and new["origin"] == old["origin"]:
             return []  # the file has withdrawn those results
         return [f"Stale: results in {new['name']} end on {after}; the store has them to {before}."]
-    if after == before and new["unfinished"] and date.fromisoformat(after) < today - _STALE:
+    if after == before and new["unfinished"] and date.fromisoformat(after) < today - STALE_AFTER:
         return [f"Stale: {new['name']} has no result after {after}, and its season is unfinished."]
     return []
 

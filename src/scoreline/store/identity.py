@@ -6,10 +6,10 @@ import polars as pl
 
 from scoreline import teams
 from scoreline.errors import TeamError
+from scoreline.history.moments import MOST_DAYS_APART
+from scoreline.history.schema import LISTING, SIDES
 
 KEY = ("competition", "season", "home", "away", "date")
-_PAIR = ("home", "away")
-_MISDATED = 3  # days by which two sources may differ
 
 
 def locate(records: pl.DataFrame, matches: pl.DataFrame, spellings: pl.DataFrame) -> pl.Series:
@@ -21,13 +21,12 @@ def locate(records: pl.DataFrame, matches: pl.DataFrame, spellings: pl.DataFrame
     if wanted.schema["date"] == pl.String:
         wanted = wanted.with_columns(pl.col("date").str.to_date())
     renamed = _renamed(wanted, matches, spellings)
-    wanted = wanted.with_columns(pl.col(_PAIR).replace(renamed), pl.col("date").cast(pl.Date))
+    wanted = wanted.with_columns(pl.col(SIDES).replace(renamed), pl.col("date").cast(pl.Date))
     listed = matches.select(*KEY, "match_id")
     # One pair can meet twice in a day. Records that list both keep their order.
-    same_day = [*_PAIR, "date"]
-    legs = wanted.join(listed, on=same_day, how="left", maintain_order="left_right")
+    legs = wanted.join(listed, on=LISTING, how="left", maintain_order="left_right")
     if legs.height > wanted.height:
-        leg = pl.col("index").rank("dense").over(same_day) - 1
+        leg = pl.col("index").rank("dense").over(LISTING) - 1
         position = pl.int_range(pl.len()).over("index")
         legs = legs.filter(position == leg % pl.len().over("index"))
     found = legs["match_id"]
@@ -40,8 +39,8 @@ def locate(records: pl.DataFrame, matches: pl.DataFrame, spellings: pl.DataFrame
 def _renamed(
     wanted: pl.DataFrame, matches: pl.DataFrame, spellings: pl.DataFrame
 ) -> dict[str, str]:
-    present = set(pl.concat([matches[side] for side in _PAIR]).unique())
-    absent = set(pl.concat([wanted[side] for side in _PAIR]).unique().drop_nulls()) - present
+    present = set(pl.concat([matches[side] for side in SIDES]).unique())
+    absent = set(pl.concat([wanted[side] for side in SIDES]).unique().drop_nulls()) - present
     renamed = {}
     for name in absent:
         clubs = spellings.filter(pl.col("spelling") == name)["team"]
@@ -73,8 +72,8 @@ def _moved(wanted: pl.DataFrame, listed: pl.DataFrame) -> pl.DataFrame:
         ),
     )
     days = (pl.col("date_right") - pl.col("date")).dt.total_days()
-    near = days.abs() <= _MISDATED
-    options = around.join(listed, on=[*_PAIR, "season"]).filter(
+    near = days.abs() <= MOST_DAYS_APART
+    options = around.join(listed, on=[*SIDES, "season"]).filter(
         (pl.col("competition") == pl.col("competition_right")).fill_null(True)
     )
     options = options.filter(near | (days > 0) | (pl.len().over("index") == 1))

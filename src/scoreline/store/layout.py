@@ -6,9 +6,10 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from scoreline.history.schema import LISTING
 from scoreline.sources import Batch
 from scoreline.store.batches import StoredBatches
-from scoreline.store.versions import LISTING, Remainder, is_misread, remainder
+from scoreline.store.versions import Remainder, is_misread, remainder
 
 _SNAPSHOTS = "the-odds-api"  # each reply holds the prices of one moment, and replaces none
 
@@ -25,7 +26,7 @@ class Layout:
         }
         self.saved = db is not None  # whether the stored join is this layout's, but for `changed`
         self.changed: set[int] = set()
-        # Batches whose differences from the store are a better reading, and no news.
+        # Batches whose differences from the store are a better reading, and no correction.
         self.reread: set[int] = set()
         # For a batch, the imports of its file by older readers, and whether they misread it.
         self.outdated: dict[int, tuple[set[int], bool]] = {}
@@ -78,8 +79,8 @@ class Layout:
                 del self.kept[old]
             elif left.blanked or len(left.rows) < whole.matches.height:
                 self.kept[old] = left
-        # Teams print as first spelled, so a version takes the place of the last, if it loses
-        # to no file there. Another reading of the same bytes is no later word than they were.
+        # Teams print as first spelled, so a new version keeps its file's position, unless a later
+        # file lists the same matches and would then win. A new reading always keeps it.
         later = order[max(map(order.index, readings or versions)) + 1 :]
         if readings or not self._contested(number, later):
             self.kept |= {n: self.kept.pop(n) for n in later if n in self.kept}

@@ -14,14 +14,15 @@ import polars as pl
 from scoreline import teams
 from scoreline.countries import HOSTS
 from scoreline.errors import ScorelineError
+from scoreline.history.schema import SIDES
 from scoreline.sources import Linked, link
 from scoreline.sources.joining.unresolved import look_alikes
 from scoreline.store import rulings, shards
 from scoreline.store.layout import Layout
 from scoreline.teams.kinds import MEN
 
-STATELESS = "country:"  # the key of the shards that have a club with no country
-_MOST_LOOKED_UP = 200  # stateless names; for more, to join everything is quicker
+NO_COUNTRY = "country:"  # the key of the shards that have a club with no country
+_MOST_LOOKED_UP = 200  # names with no country; for more, to join everything is quicker
 
 
 def batch_keys(numbers: Iterable[int]) -> set[str]:
@@ -49,7 +50,7 @@ class Reach:
 
     def __init__(self, db: sqlite3.Connection, layout: Layout, strict: bool) -> None:
         self._db, self._layout, self._strict = db, layout, strict
-        self._rulings = rulings.load(db)._asdict()
+        self._rulings = rulings.load(db)
         stored = db.execute("SELECT id, keys FROM shards")
         self._others = {shard: set(json.loads(keys)) for shard, keys in stored}
         self.touched: set[int] = set()
@@ -60,8 +61,8 @@ class Reach:
         layout = self._layout
         if self._others and not everything:
             changed = [layout.matches(n).matches for n in layout.changed if n in layout.kept]
-            names = {name for rows in changed for side in ("home", "away") for name in rows[side]}
-            self._touch({STATELESS, *batch_keys(layout.changed), *_name_keys(names)})
+            names = {name for rows in changed for side in SIDES for name in rows[side]}
+            self._touch({NO_COUNTRY, *batch_keys(layout.changed), *_name_keys(names)})
             # Some files can be joined only with others, so an error counts only for all of them.
             with suppress(ScorelineError):
                 while self._others:
@@ -93,19 +94,19 @@ class Reach:
         return {int(number) for kind, _, number in keys if kind == "batch"}
 
     def _keys_beyond(self, linked: Linked) -> set[str]:
-        """The keys of a join, with those of the clubs that its stateless clubs may be."""
+        """The keys of a join, with those of the clubs that its clubs with no country may be."""
         keys = keys_of(linked.names, linked.history.matches)
         # A ruling can join any two names.
         for pair in self._rulings["merges"]:
             keys |= _name_keys(pair) if keys & _name_keys(pair) else set()
-        stateless = linked.names.filter(pl.col("country").is_null())["team"].unique()
-        if len(stateless) > _MOST_LOOKED_UP or self._lacks_kinds(linked):
+        countryless = linked.names.filter(pl.col("country").is_null())["team"].unique()
+        if len(countryless) > _MOST_LOOKED_UP or self._lacks_kinds(linked):
             return set[str]().union(*self._others.values())
-        if stateless.is_empty() or any(keys & own for own in self._others.values()):
+        if countryless.is_empty() or any(keys & own for own in self._others.values()):
             return keys
         stored = shards.spellings(self._db)["team"].unique().to_list()
-        alike = [other for name in stateless for other in look_alikes(name, stored)]
-        return keys | _name_keys(alike) | self._same_results(linked, stateless)
+        alike = [other for name in countryless for other in look_alikes(name, stored)]
+        return keys | _name_keys(alike) | self._same_results(linked, countryless)
 
     def _lacks_kinds(self, linked: Linked) -> bool:
         """Whether women's or youth teams were joined alone, and so are not named as such."""
@@ -114,9 +115,9 @@ class Reach:
         joins.add(linked.kinds)
         return len(joins) > 1 and any(len(one) == 1 and str(MEN) not in one for one in joins)
 
-    def _same_results(self, linked: Linked, stateless: pl.Series) -> set[str]:
-        """Join the stateless clubs' files with others of their dates, to see if any club is one."""
-        either = pl.any_horizontal(pl.col("home", "away").is_in(stateless.implode()))
+    def _same_results(self, linked: Linked, countryless: pl.Series) -> set[str]:
+        """The stored clubs that have the same results as clubs with no country."""
+        either = pl.any_horizontal(pl.col("home", "away").is_in(countryless.implode()))
         played = linked.history.matches.filter(either, pl.col("home_goals").is_not_null())
         if played.is_empty():
             return set()
@@ -131,7 +132,7 @@ class Reach:
             return set()
         order = [number for number in self._layout.kept if number in numbers | others]
         names = self._linked(order, strict=False).names
-        spelt = linked.names.filter(pl.col("team").is_in(stateless.implode()))["spelling"]
+        spelt = linked.names.filter(pl.col("team").is_in(countryless.implode()))["spelling"]
         clubs = names.filter(pl.col("spelling").is_in(spelt.implode()))["team"]
         return _name_keys(names.filter(pl.col("team").is_in(clubs.implode()))["spelling"])
 

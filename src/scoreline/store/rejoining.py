@@ -9,7 +9,7 @@ import polars as pl
 from scoreline.history import History
 from scoreline.history.findings import Finding, in_order
 from scoreline.history.regions import regions
-from scoreline.history.schema import PRICES, QUOTES
+from scoreline.history.schema import PRICES, QUOTES, SIDES
 from scoreline.sources import Linked
 from scoreline.store import chunks, shards, superseded
 from scoreline.store.layout import Layout
@@ -64,7 +64,7 @@ class Rejoin:
         region = matches["competition"].replace_strict(home, return_dtype=pl.Int64)
         clubs = dict.fromkeys(spellings["team"], 0)
         if len(names) > 1:
-            sides = pl.concat(matches.select(team=side, region=region) for side in ("home", "away"))
+            sides = pl.concat(matches.select(team=side, region=region) for side in SIDES)
             clubs = dict(sides.unique("team").rows())
         facts = linked.price_facts.with_columns(
             _batch=self._numbers.gather(linked.price_facts["_batch"])

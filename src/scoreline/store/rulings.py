@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any
 
 import polars as pl
 
@@ -13,28 +13,22 @@ from scoreline.errors import TeamError
 Pair = tuple[str, str]
 
 
-class Rulings(NamedTuple):
-    merges: list[Pair]
-    unmerges: list[Pair]
-
-
-def load(db: sqlite3.Connection) -> Rulings:
-    """The last word on each pair."""
+def load(db: sqlite3.Connection) -> dict[str, Any]:
+    """The latest ruling on each pair, as the `merges` and `unmerges` of `scoreline.read`."""
     said = db.execute(
         "SELECT action, name, other FROM names JOIN imports ON id = import_id "
         "WHERE undone_at IS NULL ORDER BY names.rowid"
     )
     last = {frozenset(pair): (action, (pair[0], pair[1])) for action, *pair in said}
-    merges, unmerges = (
-        [pair for action, pair in last.values() if action == wanted]
+    return {
+        f"{wanted}s": [pair for action, pair in last.values() if action == wanted]
         for wanted in ("merge", "unmerge")
-    )
-    return Rulings(merges, unmerges)
+    }
 
 
 @contextmanager
 def applying() -> Iterator[None]:
-    """New data can contradict a merge that the user made long ago."""
+    """Say how to undo an earlier merge that new data contradicts."""
     try:
         yield
     except TeamError as error:
@@ -63,7 +57,7 @@ def to_unmerge(name: str, other: str | None, spellings: pl.DataFrame) -> list[Pa
 
 
 def check(action: str, pairs: list[Pair], spellings: pl.DataFrame) -> None:
-    """Refuse an unmerge that other merges defeat."""
+    """Refuse an unmerge of two names that other merges still join."""
     for name, other in pairs if action == "unmerge" else ():
         if clubs(name, spellings) & clubs(other, spellings):
             raise TeamError(

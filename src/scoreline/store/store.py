@@ -10,6 +10,7 @@ import polars as pl
 
 from scoreline.errors import DataError, SettingError
 from scoreline.history import History
+from scoreline.history.findings import listed
 from scoreline.history.schema import MOMENT
 from scoreline.store import database, identity, rulings, shards
 from scoreline.store.database import Database
@@ -103,19 +104,15 @@ class Store(Database):
         >>> [store.add(sl.sample_path()).added for _ in range(2)]
         [1520, 0]
         """
-        from scoreline.store.arrivals import Seen, gather, reading_options
+        from scoreline.sources import Options
+        from scoreline.sources.inputs import find_inputs
+        from scoreline.store.arrivals import Seen, gather
 
-        options = reading_options(
-            columns=columns,
-            date_order=date_order,
-            timezone=timezone,
-            pre_match=pre_match,
-            ignore=ignore,
-        )
+        options = Options.of(columns, date_order, timezone, pre_match, ignore)
         with self.snapshot() as db:
             seen = Seen(db)
         notes: list[str] = []
-        arrivals = gather(inputs, options, seen, notes, progress)
+        arrivals = gather(find_inputs(inputs), options, seen, notes, progress)
         typed = [str(item) for item in inputs if isinstance(item, str | os.PathLike)]
         return self._record("import", typed or [one.name for one in arrivals], arrivals, notes)
 
@@ -159,23 +156,18 @@ class Store(Database):
         >>> import scoreline as sl
         >>> sl.Store("football.sqlite").fetch("E0", seasons=2)  # doctest: +SKIP
         """
-        from scoreline.store.arrivals import Seen, reading_options
+        from scoreline.sources import Options
+        from scoreline.store.arrivals import Seen
         from scoreline.store.fetching import download_all, plan
 
-        options = reading_options(
-            columns=columns,
-            date_order=date_order,
-            timezone=timezone,
-            pre_match=pre_match,
-            ignore=ignore,
-        )
+        options = Options.of(columns, date_order, timezone, pre_match, ignore)
         with self.snapshot() as db:
             seen, stored = Seen(db), sorted(shards.homes(db))
         downloads = plan(wanted, stored, sources, seasons, regions, database.now().date())
-        haul = download_all(downloads, seen, options, progress)
+        downloaded = download_all(downloads, seen, options, progress)
         subjects = list(dict.fromkeys(download.subject for download in downloads))
-        report = self._record("fetch", subjects, haul.arrivals, haul.notes)
-        return replace(report, failures=tuple(haul.failures))
+        report = self._record("fetch", subjects, downloaded.arrivals, downloaded.notes)
+        return replace(report, failures=tuple(downloaded.failures))
 
     def undo(self, number: int | None = None) -> "ImportReport":
         """Take back an entry of the log, as if it had never been made.
@@ -279,7 +271,7 @@ class Store(Database):
         {'merges': [], 'unmerges': []}
         """
         with self.snapshot() as db:
-            return rulings.load(db)._asdict()
+            return rulings.load(db)
 
     def teams(self, *inputs: Any, **options: Any) -> pl.DataFrame:
         """Each spelling of each team.
@@ -339,8 +331,8 @@ class Store(Database):
         """
         with self.snapshot() as db:
             spellings = shards.spellings(db).select("team", "spelling")
-            merges = rulings.load(db).merges
-        ruled = [(into, name) for pair in merges for into in pair[1:] for name in pair]
+            merges = rulings.load(db)["merges"]
+        ruled = [(into, name) for other, into in merges for name in (other, into)]
         merged = pl.DataFrame(ruled, spellings.schema, orient="row")
         return identity.locate(records, history.matches, pl.concat([spellings, merged]))
 
@@ -394,7 +386,6 @@ class Store(Database):
     def _record(
         self, action: str, names: list[str], arrivals: Sequence["Arrival"], notes: list[str]
     ) -> "ImportReport":
-        from scoreline.history.findings import listed
         from scoreline.store.transactions import Transaction
 
         with self.transaction() if arrivals else self.snapshot() as db:
@@ -415,7 +406,7 @@ class Store(Database):
         with self.transaction() as db:
             report = Transaction(db, database.now()).rule(action, pairs)
             if inputs:  # a ruling that these files refuse is not kept
-                linked = link_files(inputs, options, rulings.load(db)._asdict())
+                linked = link_files(inputs, options, rulings.load(db))
                 rulings.check(action, pairs, linked.names)
         return report
 

@@ -11,7 +11,7 @@ from scoreline.store import chunks, shards
 from scoreline.store.batches import StoredBatches, with_own_columns_apart
 from scoreline.store.blobs import unpack
 from scoreline.store.layout import Layout
-from scoreline.store.reach import STATELESS, batch_keys
+from scoreline.store.reach import NO_COUNTRY, batch_keys
 from scoreline.store.rejoining import Rejoin
 
 
@@ -24,7 +24,7 @@ def join_again(db: sqlite3.Connection) -> None:
         raise
     except ScorelineError as error:
         note = f"The store is as Scoreline 0.1.0 joined it, and cannot be joined again: {error}"
-        _keep_old_join(db, Finding("other", note), {STATELESS, *batch_keys(layout.kept)})
+        _keep_old_join(db, Finding("other", note), {NO_COUNTRY, *batch_keys(layout.kept)})
 
 
 def _keep_old_join(db: sqlite3.Connection, why: Finding, keys: set[str]) -> None:

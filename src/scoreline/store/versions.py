@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from scoreline.history.schema import OUTCOME, SELECTION, conform
+from scoreline.history.schema import LISTING, OUTCOME, SELECTION, conform
 from scoreline.sources import Batch
 from scoreline.sources.batch import RAW_MATCHES, RAW_PRICES, RAW_QUOTES
 
-LISTING = ["date", "home", "away"]
 _GOALS = ["home_goals", "away_goals"]
 _SCORE = {*_GOALS, "status", "home_awarded", "away_awarded", "winner"}
 _OFFER = [*LISTING, "bookmaker", *SELECTION, "lay", "closing", "known_at"]

@@ -11,8 +11,8 @@ import polars as pl
 from scoreline.errors import SettingError
 from scoreline.forecast import Forecast
 from scoreline.history import History, as_fixtures
+from scoreline.history.moments import RESULT_DELAY
 from scoreline.history.schema import MATCHES, MOMENT, conform
-from scoreline.sources.joining.timing import RESULT_DELAY
 from scoreline.synthetic import names
 from scoreline.synthetic.bookmakers import BOOKMAKERS, Bookmaker, check_names, quote
 from scoreline.synthetic.calendar import Calendar, double_round_robin

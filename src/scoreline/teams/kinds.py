@@ -1,9 +1,10 @@
 """Women's, youth and reserve sides, as names and titles mark them."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
+
+from scoreline.text import unaccented
 
 
 class Kind(NamedTuple):
@@ -80,5 +81,4 @@ def may_be_womens(name: str) -> bool:
 @lru_cache(maxsize=1 << 16)
 def plain(text: str) -> str:
     """Lower-case words and numbers without accents, one space apart."""
-    folded = unicodedata.normalize("NFKD", text.casefold())
-    return " ".join(re.findall(r"[^\W_]+", re.sub("['\u2019\u0300-\u036f]", "", folded)))
+    return " ".join(re.findall(r"[^\W_]+", re.sub("['\u2019]", "", unaccented(text))))

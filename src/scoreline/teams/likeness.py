@@ -1,4 +1,4 @@
-"""How one club's name is shortened or dressed up. Likeness is never enough to merge two names."""
+"""Short and long forms of a club's name. Similarity alone never merges two names."""
 
 import re
 from functools import lru_cache

@@ -1,24 +1,23 @@
-"""Finding the team that a name stands for. Likeness suggests; it never decides."""
+"""Finding the team that a name stands for. A similar name is only ever suggested."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
 from scoreline.errors import TeamError
+from scoreline.text import unaccented
 
 _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "ð": "d", "þ": "th", "&": "and"}
 )
-_DECORATION = re.compile(r"[\s.,'`\u2018\u2019\u0300-\u036f\u200b\u2010-\u2015/()_-]")
+_DECORATION = re.compile(r"[\s.,'`\u2018\u2019\u200b\u2010-\u2015/()_-]")
 
 
 @lru_cache(maxsize=1 << 16)
 def fold(name: str) -> str:
     """A name without its case, accents, spaces and punctuation."""
-    plain = name.lower() if name.isascii() else unicodedata.normalize("NFKD", name.casefold())
-    return _DECORATION.sub("", plain.translate(_PLAIN)) or name
+    return _DECORATION.sub("", unaccented(name).translate(_PLAIN)) or name
 
 
 @cache

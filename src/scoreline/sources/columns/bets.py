@@ -6,18 +6,12 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
+from scoreline.history import quotes
 from scoreline.markets import catalogue
-from scoreline.sources.columns.terms import (
-    DECIMALS,
-    FULL_TIME,
-    MARKETS,
-    RESULT,
-    RESULTS,
-    Terms,
-    terms,
-)
+from scoreline.markets.base import FULL_TIME
+from scoreline.sources.columns.terms import DECIMALS, MARKETS, RESULT, RESULTS, Terms, terms
 
-SELECTIONS = {"1x2": RESULTS, "total": ("over", "under"), "handicap": ("home", "away")}
+SELECTIONS = {market: tuple(filter(None, picks)) for market, picks in quotes.SELECTIONS.items()}
 _WORDED = (*MARKETS.values(), "home-total", "away-total")
 
 

@@ -12,7 +12,7 @@ from scoreline.sources.sheets.words import Words, readings
 
 
 class NotUnderstoodError(DataError):
-    """A table that cannot be read without a word from the user."""
+    """A table that cannot be read until the user maps or ignores a column."""
 
     readings: Mapping[str, str] = {}
 
@@ -43,6 +43,10 @@ class Columns:
     def every(self, *names: str) -> list[str]:
         return [header for name in names for header in self.found.get(name, ())]
 
+    def has(self, header: str, *tags: str) -> bool:
+        """Whether the likeliest reading of a header has any of these tags."""
+        return self.words[header][0].has(*tags)
+
     def take(self, name: str, header: str) -> None:
         self.found.setdefault(name, []).append(header)
         self.readings[header] = name
@@ -65,10 +69,10 @@ class Columns:
     def stop(self, cause: str, *headers: str, row: int | None = None) -> NoReturn:
         where = self.table.name if row is None else f"{self.table.name}, row {row}"
         error = NotUnderstoodError(f"{where}: {cause}")
-        error.readings = self.account() | dict.fromkeys(headers, "not understood")
+        error.readings = self.all_readings() | dict.fromkeys(headers, "not understood")
         raise error from None
 
-    def account(self) -> dict[str, str]:
+    def all_readings(self) -> dict[str, str]:
         return {header: self.readings.get(header, "not used") for header in self.headers}
 
 

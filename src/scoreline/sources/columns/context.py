@@ -7,8 +7,8 @@ import polars as pl
 from scoreline.errors import DataError
 from scoreline.history.schema import MATCHES
 from scoreline.sources.batch import RAW_MATCHES
-from scoreline.sources.columns.accounting import CONTEXT
 from scoreline.sources.columns.columns import Columns
+from scoreline.sources.columns.detection import CONTEXT
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.table import Table
 
@@ -23,7 +23,7 @@ def read_context(columns: Columns, table: Table) -> list[pl.Series]:
 
 def _typed(table: Table, header: str) -> pl.Series:
     """Numbers or flags where every cell is one, and otherwise text."""
-    column = table.frame.get_column(header)
+    column = table[header]
     # Beside a decimal comma, the point in 1.500 groups thousands.
     grouped = column.str.contains(r"\d\.\d{3}").any()
     measure = partial(cells.measure, decimal_comma=grouped and _has_decimal_comma(table, header))
@@ -43,4 +43,4 @@ def _has_decimal_comma(table: Table, header: str) -> bool:
         return any(column.str.contains(pattern).any() for column in columns)
 
     every = table.frame.get_columns()
-    return has(",", [table.frame.get_column(header)]) or (has(",", every) and not has(r"\.", every))
+    return has(",", [table[header]]) or (has(",", every) and not has(r"\.", every))

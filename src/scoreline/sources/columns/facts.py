@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from scoreline.history.schema import SIDES
 from scoreline.sources import rounds
 from scoreline.sources.sheets.scores import is_score
 from scoreline.sources.sheets.shapes import Cells
 from scoreline.sources.sheets.words import Words
 from scoreline.teams import kinds
 
-SIDES = ("home", "away")
 STATISTICS = ("xg", "shots", "on_target", "corners", "yellow_cards", "red_cards")
 SCORES = ("score", "home_goals", "away_goals")
 PAIRED = ("goals", "half_time", "extra_time", "shootout", "awarded", *STATISTICS)
@@ -144,7 +144,7 @@ def tags_of(words: Words) -> frozenset[str] | None:
 
 
 def reading(ways: tuple[Words, ...], cells: Cells) -> Reading | None:
-    """The first reading of a header that its cells bear out."""
+    """The first reading of a header that its cells fit."""
     firm = None
     for way, words in enumerate(ways):
         if words.unknown or not (tags := tags_of(words)):

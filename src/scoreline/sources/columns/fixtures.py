@@ -9,21 +9,21 @@ from typing import Any
 import polars as pl
 
 from scoreline import competitions
-from scoreline.history.schema import KIND, STAGE
+from scoreline.history.labels import distinct_rows
+from scoreline.history.schema import KIND, SIDES, STAGE
 from scoreline.sources import rounds
 from scoreline.sources.batch import RAW_MATCHES, Options
 from scoreline.sources.columns.columns import Columns
-from scoreline.sources.columns.facts import SIDES
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.dates import read_times
 from scoreline.sources.sheets.shapes import teams_of
-from scoreline.sources.sheets.table import Table, combinations
+from scoreline.sources.sheets.table import Table
 from scoreline.sources.sheets.zones import zone_name
 
 _CELLS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys((*SIDES, "competition", "country", "venue_country", "referee"), cells.name),
     **dict.fromkeys(("home_country", "away_country"), cells.name),
-    "round": lambda text: re.sub(r"^(\d+)[.,]0$", r"\1", cells.name(text)),
+    "round": cells.round_name,
     "tier": lambda text: (
         int(text[:2].strip(".,")) if re.fullmatch(r"\d\d?([.,]0)?", text) else None
     ),
@@ -44,9 +44,7 @@ def plain_columns(columns: Columns) -> tuple[Table, dict[str, str], bool]:
     table, added = columns.table, {}
     found = {name: columns[name] for name in columns.found if name in columns}
     if "date" not in found:
-        parts = (
-            table.frame[found[part]].str.replace(r"\.0$", "") for part in ("day", "month", "year")
-        )
+        parts = (table[found[part]].str.replace(r"\.0$", "") for part in ("day", "month", "year"))
         day, month, year = (pl.lit(part) for part in parts)
         by_number = month.str.contains(r"^\d+$")
         added["date"] = (
@@ -65,11 +63,8 @@ def plain_columns(columns: Columns) -> tuple[Table, dict[str, str], bool]:
         away_first = bool(teams["away_first"].any())
     headers = {name: f"the {name} of each match" for name in added}
     frame = table.frame.with_columns(added[name].alias(headers[name]) for name in added)
-    return (
-        replace(table, frame=frame, _distinct={}) if added else table,
-        found | headers,
-        away_first,
-    )
+    table = replace(table, frame=frame, _distinct={}) if added else table
+    return table, found | headers, away_first
 
 
 def _teams(text: str) -> dict[str, object]:
@@ -193,13 +188,13 @@ def _with_stages(
     if not headers and not named_round:
         return rows
     about = [
-        rows[name] if name in rows else pl.repeat(None, rows.height, eager=True)
+        rows[name] if name in rows else pl.Series(dtype=pl.String).clear(rows.height)
         for name in ("competition", "country", "tier")
     ]
     texts = [table.convert(header, cells.name, pl.String) for header in headers] + named_round
     keys = pl.DataFrame({str(n): column for n, column in enumerate([*about, *texts])})
-    firsts, codes = combinations(keys.get_columns())
-    stages = pl.Series([_stage(*row) for row in keys.filter(firsts).iter_rows()], dtype=STAGE)
+    labels, codes = distinct_rows(keys)
+    stages = pl.Series([_stage(*row) for row in labels.rows()], dtype=STAGE)
     return rows.with_columns(stage=stages.gather(codes))
 
 

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 
-from scoreline.sources.columns import marks
+from scoreline.history.schema import SIDES
+from scoreline.sources.columns import match_status
 from scoreline.sources.columns.columns import Columns
-from scoreline.sources.columns.facts import SIDES, tags_of
+from scoreline.sources.columns.facts import tags_of
 from scoreline.sources.sheets import cells, scores, statuses
 from scoreline.sources.sheets.scores import Pair, Written, ahead, within
 from scoreline.sources.sheets.statuses import AWARDED, EXTRA_TIME, NO_RESULT, SHOOTOUT
@@ -12,7 +13,7 @@ from scoreline.sources.sheets.table import Table
 
 PERIODS = {"half": "half_time", "extra": "extra_time", "kicks": "shootout"}
 NAMES = (
-    *("score", *marks.NAMES),
+    *("score", *match_status.NAMES),
     *(side + name for side in ("", "home_", "away_") for name in ("goals", *PERIODS.values())),
 )
 
@@ -31,7 +32,7 @@ def read_written(
         stated = frozenset[str]().union(*(said[at].marks for _, said in finals))
         parts = {part: pairs[at] for part, (_, pairs) in periods.items() if pairs[at]}
         rows.append((own[0][1] if own else Written())._replace(marks=stated, **parts))
-    rows = marks.with_marks(columns, table, rows)
+    rows = match_status.with_statuses(columns, table, rows)
     conflicts: Conflicts = defaultdict(list)
     for at, own in enumerate(given):
         for header, other in own[1:]:
@@ -63,7 +64,7 @@ def _finals(columns: Columns, table: Table, turned: bool) -> list[tuple[str, lis
     finals = [(home, _pairs(table, home, away)) for home, away in sides]
     for header in columns.every("score"):
         said = [one or Written() for one in table.each(header, scores.written)]
-        finals.append((header, [one.turned() for one in said] if turned else said))
+        finals.append((header, [one.swapped() for one in said] if turned else said))
     tags = {header: tags_of(columns.words[header][0]) or frozenset() for header, _ in finals}
     for header, said in finals:
         if "ninety" in tags[header]:

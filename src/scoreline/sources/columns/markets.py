@@ -9,12 +9,13 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Floats
+from scoreline.markets.base import FULL_TIME
 from scoreline.sources.columns.bets import SELECTIONS, Bet, bet_of, scope
 from scoreline.sources.columns.columns import Columns
-from scoreline.sources.columns.terms import FULL_TIME, Terms, terms
-from scoreline.sources.readers.football_data import price_columns
+from scoreline.sources.columns.terms import Terms, terms
 from scoreline.sources.sheets.books import read_odds
 from scoreline.sources.sheets.odds_formats import known_bookmaker
+from scoreline.sources.sheets.price_codes import price_columns
 from scoreline.sources.sheets.words import readings
 
 # The names under which a user maps such a column, each with its role and the words of its scope.
@@ -31,9 +32,8 @@ QUALIFIERS = {
 _MOMENT = frozenset(["priced", "updated", "date", "time", "timestamp"])
 _LABELS = frozenset(["id", "short", "type"])
 _ROLES = {"bookmaker": "bookmaker", "market": "bet", "selection": "bet", "period": "bet"}
-_WORDING = frozenset(
-    ["goals", "score", "result", "name", "line", "full"]
-)  # not shared by two books
+# Headers that differ in these words belong to different books.
+_WORDING = frozenset(["goals", "score", "result", "name", "line", "full"])
 _BOOK_SUMS = (0.8, 1.5)
 # Against the geometric mean of the two wins, the chance of a draw over 90 minutes.
 _FULL_TIME_DRAW = (0.45, 1.2)
@@ -79,9 +79,8 @@ def find_prices(columns: Columns, mapping: Mapping[str, str]) -> Markets:
         if bet:
             said = next(iter(terms(title)), Terms())
             wording: object = said.stated or said.tags & _WORDING
-            books[wording, bet._replace(selection="", line=bet.line and abs(bet.line))][header] = (
-                bet
-            )
+            market = bet._replace(selection="", line=bet.line and abs(bet.line))
+            books[wording, market][header] = bet
         elif any("odds" in said.tags and not said.unknown for said in terms(title)):
             roles = [_role(columns, other) for other in columns.unread()]
             if "bet" in (*roles, *(role for role, _ in markets.roles.values())):
@@ -140,7 +139,7 @@ def _are_prices(columns: Columns, book: dict[str, Bet], markets: Markets) -> boo
 
 def chances(columns: Columns, headers: list[str], *, whole: bool = True) -> Floats:
     """Implied probabilities by column, for a sample of rows. If `whole`, those with every price."""
-    frame = pl.DataFrame([columns.table.frame.get_column(header) for header in headers])
+    frame = pl.DataFrame([columns.table[header] for header in headers])
     frame = frame.filter(frame.to_series().is_not_null()) if whole else frame
     odds = read_odds(frame.gather_every(frame.height // 400 + 1).get_columns())
     chance: Floats = 1 / np.where(odds > 1, odds, np.nan)
@@ -162,7 +161,7 @@ def _full_time_book(columns: Columns, book: Mapping[str, Bet]) -> Bet | None:
 
 def find_qualifiers(columns: Columns, markets: Markets, only: str | None = None) -> None:
     """Among the columns that are left, those that describe the prices."""
-    given = [markets.roles[header] for header in markets.roles]
+    given = list(markets.roles.values())
     for header in columns.unread() if markets.bets else ():
         role = _role(columns, header)
         if role and only in (None, role):

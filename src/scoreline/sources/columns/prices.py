@@ -3,13 +3,14 @@
 import polars as pl
 
 from scoreline.history.schema import conform
+from scoreline.markets.base import FULL_TIME
 from scoreline.sources.batch import RAW_PRICES, RAW_QUOTES, no_prices, no_quotes
 from scoreline.sources.columns.bets import SELECTIONS
 from scoreline.sources.columns.columns import Columns
-from scoreline.sources.columns.terms import FULL_TIME
 
 _MOMENT = ("closing", "known_at", "pre_match", "local")
 _BOOK = ("book", "bookmaker", "of", "period", "market", "line", "lay", *_MOMENT)
+_ORDER = ("row", *_BOOK[1:6], "closing", "pre_match", "lay", "selection")
 
 
 def as_books(quotes: pl.DataFrame, columns: Columns) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -46,20 +47,8 @@ def _as_batch(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     """In an order that does not follow that of the table's columns."""
     if frame.is_empty():
         return schema.to_frame()
-    order = (
-        "row",
-        "bookmaker",
-        "of",
-        "period",
-        "market",
-        "line",
-        "closing",
-        "pre_match",
-        "lay",
-        "selection",
-    )
     frame = conform(frame.select(*schema), schema).unique(maintain_order=True)
-    return frame.sort([name for name in order if name in schema], maintain_order=True)
+    return frame.sort([name for name in _ORDER if name in schema], maintain_order=True)
 
 
 def _three_way(quotes: pl.DataFrame) -> pl.DataFrame:
@@ -77,7 +66,7 @@ def _three_way(quotes: pl.DataFrame) -> pl.DataFrame:
 
 
 def _home_lines(quotes: pl.DataFrame, columns: Columns) -> pl.DataFrame:
-    """Beside the away side's price stands its own handicap or the home side's: books tell which."""
+    """An away price may have its own handicap or the home side's. The books' sums tell which."""
     for market in quotes.filter("either")["market"].unique().sort():
         mine = pl.col("market") == market
         line = pl.when(mine & pl.col("either")).then(0.0 - pl.col("line")).otherwise("line")

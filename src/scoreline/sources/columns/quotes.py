@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Ints
-from scoreline.history.schema import MOMENT
-from scoreline.sources.batch import Options
+from scoreline.history.schema import MOMENT, SIDES
+from scoreline.markets.base import FULL_TIME
+from scoreline.sources.batch import EVERY_PRICE, Options
 from scoreline.sources.columns.bets import Bet, bet_of, line_kind
 from scoreline.sources.columns.columns import Columns, ignoring_hint, mapping_hint
 from scoreline.sources.columns.markets import Markets
-from scoreline.sources.columns.terms import FULL_TIME, terms
-from scoreline.sources.readers.own import EVERY_PRICE
+from scoreline.sources.columns.terms import terms
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.books import read_lines, read_odds
 from scoreline.sources.sheets.dates import read_times
@@ -74,7 +74,7 @@ class Quotes:
     def frame(self) -> pl.DataFrame:
         """Prices with one number in `book` stand on one row, or on the rows of one match."""
         headers = list(self.markets.bets)
-        every = read_odds([self.table.frame.get_column(header) for header in headers])
+        every = read_odds([self.table[header] for header in headers])
         found = [
             (header, bet, at, odds[at])
             for header, odds in zip(headers, every, strict=True)
@@ -196,7 +196,7 @@ class Quotes:
     def _qualifier(self, role: str, header: str) -> pl.Series:
         table = self.table
         if role == "line":
-            return pl.Series(read_lines(table.frame.get_column(header)), nan_to_null=True)
+            return pl.Series(read_lines(table[header]), nan_to_null=True)
         if role == "bookmaker":
             return table.convert(header, bookmaker, pl.String)
         if role in ("closing", "live", "lay"):
@@ -205,7 +205,7 @@ class Quotes:
         if role == "bet":
             text = table.convert(header, cells.name, pl.String).to_frame("text")
             said = pl.col("text")
-            for side in ("home", "away"):
+            for side in SIDES:
                 team = pl.lit(self.matches[side])
                 named_here = pl.col("text").str.starts_with(team + " ") | (pl.col("text") == team)
                 rest = pl.col("text").str.strip_prefix(team)

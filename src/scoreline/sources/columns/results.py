@@ -3,20 +3,23 @@
 import re
 from collections import Counter
 
+import numpy as np
 import polars as pl
 
-from scoreline.history.schema import STATUS
+from scoreline.history.labels import number_rows
+from scoreline.history.schema import SIDES, STATUS
 from scoreline.sources.columns import goals
 from scoreline.sources.columns.columns import Columns, ignoring_hint, mapping_hint
-from scoreline.sources.columns.facts import AWAY_FIRST, BOTH_SIDES, SIDES
+from scoreline.sources.columns.facts import AWAY_FIRST, BOTH_SIDES
 from scoreline.sources.columns.goals import Conflicts, read_written
+from scoreline.sources.home_away import side_of
 from scoreline.sources.sheets import cells, scores
 from scoreline.sources.sheets.scores import ExtraTime, Score, Written, within
 from scoreline.sources.sheets.shapes import outcome
 from scoreline.sources.sheets.statuses import AWARDED, EXTRA_TIME, SHOOTOUT
-from scoreline.sources.sheets.table import Table, combinations
+from scoreline.sources.sheets.table import Table
 
-_SLIPS = 0.02  # the share of results in which two columns may disagree through slips of typing
+_TYPOS = 0.02  # the share of results in which two columns may disagree through typing errors
 _LOST_LEGS = 0.3  # the share in which the winner of a tie may have lost the match
 _DAYS_BETWEEN_LEGS = 60
 _SECOND_LEG = re.compile(
@@ -42,7 +45,7 @@ def read_results(
     winner = _winners(table, columns["winner"], matches) if "winner" in columns else nothing
     result = table.convert(columns["result"], outcome, pl.String) if "result" in columns else winner
     for header in columns.every("note"):  # such as "Italy win on penalties"
-        said = table.frame.get_column(header).str.extract(r"^(.+?) (?:wins?|won) (?:on|after) ")
+        said = table[header].str.extract(r"^(.+?) (?:wins?|won) (?:on|after) ")
         winner = winner.fill_null(_sides(said, matches))
     known = pl.DataFrame({"winner": winner, "result": result}).with_columns(deficit=0)
     second = _second_legs(columns, table)
@@ -61,8 +64,7 @@ def _winners(table: Table, header: str, matches: pl.DataFrame) -> pl.Series:
 
 
 def _sides(names: pl.Series, matches: pl.DataFrame) -> pl.Series:
-    sides = (pl.when(names == matches[side]).then(pl.lit(side)) for side in SIDES)
-    return pl.select(pl.coalesce(sides)).to_series()
+    return matches.select(side_of(pl.lit(names))).to_series()
 
 
 def _second_legs(columns: Columns, table: Table) -> pl.Series:
@@ -71,7 +73,7 @@ def _second_legs(columns: Columns, table: Table) -> pl.Series:
         numbered = ("2", "2.0", "2nd", "second") if header == columns.get("leg") else ()
         texts = filter(None, table.distinct(header)[0])
         marked = [text for text in texts if text.lower() in numbered or _SECOND_LEG.search(text)]
-        second |= table.frame.get_column(header).is_in(marked).fill_null(False)
+        second |= table[header].is_in(marked).fill_null(False)
     return second
 
 
@@ -102,14 +104,12 @@ class _Rows:
     ) -> None:
         self.columns, self.set_aside = columns, set_aside
         headers = dict.fromkeys(columns.every(*goals.NAMES, "result", "winner"))
-        keys = [
-            table.frame.get_column(header) for header in headers if header != columns.get("winner")
-        ]
-        firsts, self.codes = combinations([*keys, *known])
-        kept = pl.DataFrame([table.frame.get_column(header) for header in headers])
-        self.table = Table(table.name, kept, table.rows).filter(firsts)
-        self.known = known.filter(firsts)
-        self.weights = dict(self.codes.value_counts().iter_rows())
+        keys = [table[header] for header in headers if header != columns.get("winner")]
+        firsts, self.codes = number_rows([*keys, *known])
+        kept = pl.DataFrame([table[header] for header in headers])
+        self.table = Table(table.name, kept[firsts], table.rows[firsts])
+        self.known = known[firsts]
+        self.weights: list[int] = np.bincount(self.codes).tolist()
 
     def results(self, away_first: bool) -> pl.DataFrame:
         rows = self._written(away_first)
@@ -173,14 +173,14 @@ class _Rows:
     def _report(self, conflicts: Conflicts, scored: int) -> None:
         for (first, second), where in conflicts.items():
             count = self._count({(first, second): where})
-            allowed = _LOST_LEGS if second == self.columns.get("winner") else _SLIPS
+            allowed = _LOST_LEGS if second == self.columns.get("winner") else _TYPOS
             if count > allowed * scored:
-                shown = [f"{h} ({self.table.frame[h][where[0]]!r})" for h in (first, second)]
+                shown = [f"{h} ({self.table[h][where[0]]!r})" for h in (first, second)]
                 self.columns.stop(
                     f"{' and '.join(shown)} disagree, as they do in {count:,} of {scored:,} "
                     f"results. Correct the wrong one, or drop it with {ignoring_hint(second)}.",
                     second,
                     row=self.table.rows[where[0]],
                 )
-            if allowed == _SLIPS:
+            if allowed == _TYPOS:
                 self.set_aside[f"cells of {second} that disagree with {first}"] += count

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping
 
+import numpy as np
 import polars as pl
 
-from scoreline.sources.batch import RAW_MATCHES
-from scoreline.sources.columns.facts import SIDES, STATISTICS
+from scoreline.arrays import Bools
+from scoreline.history.schema import SIDES
+from scoreline.sources.columns.facts import STATISTICS
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.table import Table
 
@@ -15,26 +17,25 @@ def read_statistics(
     table: Table, found: Mapping[str, str], matches: pl.DataFrame, set_aside: Counter[str]
 ) -> pl.DataFrame:
     """An unreadable count is set aside, and its match stays."""
-    columns = []
-    for quantity in (*STATISTICS, "awarded"):
-        rule = _expected_goals if quantity == "xg" else _count
-        lenient = None if quantity in ("xg", "awarded") else set_aside
-        for name in (f"{side}_{quantity}" for side in SIDES):
-            if header := found.get(name):
-                columns.append(table.convert(header, rule, RAW_MATCHES[name], lenient).alias(name))
-    statistics = pl.DataFrame(columns)
+
+    def headers(*quantities: str) -> dict[str, str]:
+        names = (f"{side}_{quantity}" for quantity in quantities for side in SIDES)
+        return {name: found[name] for name in names if name in found}
+
+    xg = [table.convert(h, _expected_goals, pl.Float64).alias(n) for n, h in headers("xg").items()]
+    counts = table.counts(headers(*STATISTICS[1:]), _count, set_aside)
     # Zeros stand in for what is not known: both sides' xG, or every count of an unplayed match.
-    if "home_xg" in statistics and "away_xg" in statistics:
-        statistics = _without_zeros(statistics, ["home_xg", "away_xg"], pl.lit(True))
-    counts = [name for name in statistics.columns if not name.endswith(("xg", "awarded"))]
+    if len(xg) == 2:
+        xg = _without_zeros(xg, np.True_)
     if counts and "home_goals" in matches:
-        statistics = _without_zeros(statistics, counts, pl.lit(matches["home_goals"].is_null()))
-    return statistics
+        counts = _without_zeros(counts, matches["home_goals"].is_null().to_numpy())
+    return pl.DataFrame([*xg, *counts, *table.counts(headers("awarded"), _count)])
 
 
-def _without_zeros(frame: pl.DataFrame, names: list[str], where: pl.Expr) -> pl.DataFrame:
-    known = ~where | (pl.sum_horizontal(names) > 0)
-    return frame.with_columns(pl.when(known).then(name).alias(name) for name in names)
+def _without_zeros(columns: list[pl.Series], where: Bools | np.bool_) -> list[pl.Series]:
+    values = np.array([column.to_numpy() for column in columns])
+    zeros = np.flatnonzero(where & (values == 0).any(axis=0) & ~(values > 0).any(axis=0))
+    return [column.clone().scatter(zeros, None) for column in columns] if len(zeros) else columns
 
 
 def _count(text: str) -> int | None:

@@ -1,13 +1,13 @@
 """Tables in which each row follows one team, at home or away."""
 
-import re
 from contextlib import suppress
 
 import polars as pl
 
+from scoreline.history.schema import SIDES
 from scoreline.sources.batch import Options
 from scoreline.sources.columns.columns import Columns
-from scoreline.sources.columns.facts import SIDES
+from scoreline.sources.home_away import other_side, swap_matches
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.shapes import Cells, says
 from scoreline.sources.sheets.table import Table
@@ -48,10 +48,10 @@ def one_row_a_match(table: Table, options: Options) -> Table:
     if not teams or not keys or options.columns or any(w.has("opponent") for w in words.values()):
         return table
     grounds = [header for header in words if is_ground(words[header], Cells(table, header))]
-    if len(grounds) != 1 or table.frame[keys[0]].has_nulls():
+    if len(grounds) != 1 or table[keys[0]].has_nulls():
         return table
     ground = read_ground(table, grounds[0])
-    order = table.frame[keys[0]].arg_sort()
+    order = table[keys[0]].arg_sort()
     home, away = (order.filter(ground[order] == side) for side in SIDES)
     ours, theirs = table.frame[home], table.frame[away]
     paired = 2 * len(home) == len(ground) and ours[keys[0]].equals(theirs[keys[0]])
@@ -74,7 +74,7 @@ def one_row_a_match(table: Table, options: Options) -> Table:
 def from_the_home_side(
     matches: pl.DataFrame, columns: Columns, table: Table, *, priced: bool
 ) -> pl.DataFrame:
-    """Turn round the rows in which the team that the table follows was away."""
+    """Swap the sides of the rows in which the table's team played away."""
     header = columns["ground"]
     ground = read_ground(table, header)
     if ground.has_nulls():
@@ -90,22 +90,17 @@ def from_the_home_side(
             "teams, or for the goals for and against."
         )
     for name in matches.columns:
-        if _twin(name) not in matches:
-            matches = matches.with_columns(pl.lit(None, matches.schema[name]).alias(_twin(name)))
+        if other_side(name) not in matches:
+            matches = matches.with_columns(
+                pl.lit(None, matches.schema[name]).alias(other_side(name))
+            )
     # On neutral ground each team's row has itself first, and they must become one match.
     listed, mirrored = (pl.struct("date", a=one, b=other) for one, other in (SIDES, SIDES[::-1]))
     second = mirrored.is_in(listed.implode()) & (pl.col("home") > pl.col("away"))
     turn = pl.lit(away) | (pl.lit((ground == "neutral") & (not priced)) & second)
-    scores = () if own_first else ("home_goals", "home_half_time", "winner")
-    turned = {
-        name: pl.when(turn).then(_twin(name)).otherwise(name)
-        for name in matches.columns
-        if _twin(name) != name and name not in scores and _twin(name) not in scores
-    }
-    if "winner" in matches and own_first:
-        other = pl.col("winner").replace({"home": "away", "away": "home"})
-        turned["winner"] = pl.when(turn).then(other).otherwise("winner")
-    return matches.with_columns(**turned, neutral=ground == "neutral")
+    scores = [f"{side}_{name}" for side in SIDES for name in ("goals", "half_time")]
+    matches = swap_matches(matches, turn, keep=() if own_first else (*scores, "winner"))
+    return matches.with_columns(neutral=ground == "neutral")
 
 
 def _own_goals_first(matches: pl.DataFrame, table: Table) -> bool | None:
@@ -117,7 +112,3 @@ def _own_goals_first(matches: pl.DataFrame, table: Table) -> bool | None:
             if len(said := agrees.drop_nulls().unique()) == 1:
                 return bool(said[0])
     return None if lead.fill_null(0).abs().sum() else True
-
-
-def _twin(name: str) -> str:
-    return re.sub("^(home|away)", lambda side: SIDES[side[0] == "home"], name)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from scoreline.history.schema import AVERAGE, BEST
-from scoreline.markets.base import FULL_TIME as FULL_TIME
+from scoreline.markets.base import FULL_TIME
 from scoreline.sources.sheets.words import Words, readings
 
 MARKETS = {

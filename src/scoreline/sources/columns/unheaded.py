@@ -1,10 +1,11 @@
-"""Columns whose headers do not say enough, told by their place or their cells."""
+"""Columns whose headers do not say enough, identified by their position or their cells."""
 
 from collections import defaultdict
 
+from scoreline.history.schema import SIDES
 from scoreline.sources import rounds
 from scoreline.sources.columns.columns import Columns
-from scoreline.sources.columns.facts import PAIRED, SCORES, SIDES, reading
+from scoreline.sources.columns.facts import PAIRED, SCORES, reading
 from scoreline.sources.sheets.words import Words
 
 _MOST_ROUNDS = 60

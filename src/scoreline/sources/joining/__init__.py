@@ -1,1 +1,1 @@
-"""Batches joined into one history: one name a club, one row a match, a moment a fact."""
+"""Batches joined into one history: clubs and matches are identified, and each fact is dated."""

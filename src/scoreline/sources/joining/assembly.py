@@ -12,11 +12,12 @@ from scoreline.errors import DataError
 from scoreline.groups import largest
 from scoreline.history import History
 from scoreline.history.findings import as_findings, in_order
-from scoreline.history.schema import MATCHES, conform
+from scoreline.history.schema import MATCHES, SIDES, conform
 from scoreline.sources.batch import RAW_MATCHES, Batch
 from scoreline.sources.joining import coverage
 from scoreline.sources.joining.clubs import Clubs, Pairs
 from scoreline.sources.joining.contradictions import check_files
+from scoreline.sources.joining.expressions import CLUBS, arrays
 from scoreline.sources.joining.extra_time import at_ninety_minutes, unmarked_extra_time
 from scoreline.sources.joining.former_names import under_listed_names
 from scoreline.sources.joining.future import without_future_results
@@ -24,7 +25,7 @@ from scoreline.sources.joining.identity import align_sides, number_matches
 from scoreline.sources.joining.kinds import add_kinds
 from scoreline.sources.joining.listing import add_listed_at
 from scoreline.sources.joining.merging import merge, separate_awards
-from scoreline.sources.joining.misdated import mend_years
+from scoreline.sources.joining.misdated import correct_years
 from scoreline.sources.joining.namesakes import namesake_findings
 from scoreline.sources.joining.placing import name_competitions, place_unnamed
 from scoreline.sources.joining.prices import join_prices, price_facts
@@ -56,18 +57,6 @@ class Linked:
         return self._names()
 
 
-def assemble(
-    batches: Sequence[Batch],
-    *,
-    merges: Pairs = (),
-    unmerges: Pairs = (),
-    aliases: bool = True,
-    notes: Iterable[str] = (),
-) -> History:
-    """Join batches. A merge is a pair (name, into); an unmerge is a pair of different clubs."""
-    return link(batches, merges=merges, unmerges=unmerges, aliases=aliases, notes=notes).history
-
-
 def link(
     batches: Sequence[Batch],
     *,
@@ -77,54 +66,48 @@ def link(
     notes: Iterable[str] = (),
     strict: bool = True,
 ) -> Linked:
-    """As `assemble`, but also tell which match and club each row and spelling became.
+    """Join batches. A merge is a pair (name, into); an unmerge is a pair of different clubs.
 
     Unless `strict`, files that contradict each other or the calendar give a finding, not an error.
     """
     if not batches:
         raise DataError("There is nothing to read. Pass files, folders or data frames.")
-    said = list(as_findings(notes))
+    findings = list(as_findings(notes))
     batches = at_ninety_minutes(batches)
     rows, context = _stack(batches)
     rows, kinds = add_kinds(name_competitions(rows), batches)
-    rows = mend_years(rows, batches, said)
+    rows = correct_years(rows, batches, findings)
     clubs = Clubs(Sides(rows, kinds, aliases), unmerges)
     rows = unite(rows, clubs, merges)
     names, sources = clubs.names(), rows["_source"]
-    rows = under_listed_names(rows, names, said)
-    rows = separate_awards(
-        add_stages(_name_sides(place_unnamed(rows, clubs, batches), clubs, names))
-    )
-    rows = _date_rows(without_future_results(rows, batches, said, strict))
-    rows = align_sides(demote_suspects(rows, clubs, batches, said))
+    rows = under_listed_names(rows, names, findings)
+    rows = _name_sides(place_unnamed(rows, clubs, batches), clubs, names)
+    rows = separate_awards(add_stages(rows))
+    rows = _date_rows(without_future_results(rows, batches, findings, strict))
+    rows = align_sides(demote_suspects(rows, clubs, batches, findings))
     rows = rows.with_columns(_match=number_matches(rows))
-    said += check_files(rows, batches, strict)
-    matches = _in_order(merge(rows, batches, said), names)
+    findings += check_files(rows, batches, strict)
+    matches = _in_order(merge(rows, batches, findings), names)
     if matches.is_empty():
         raise DataError(f"{batches[0].name} holds no results of its own. Read it with results.csv.")
     matches = add_listed_at(matches)
-    said += unmarked_extra_time(matches, batches)
+    findings += unmarked_extra_time(matches, batches)
     rows = _identify(rows, matches)
-    said += coverage.set_aside(rows, batches)
+    findings += coverage.set_aside(rows, batches)
     facts = price_facts(rows)
-    prices, quotes = join_prices(facts, batches, said)
-    said += unresolved_names(rows, clubs, names) + namesake_findings(clubs, names)
-    said += coverage.unplayed(matches) + coverage.gaps(matches) + coverage.stale_sources(rows)
+    prices, quotes = join_prices(facts, batches, findings)
+    findings += unresolved_names(rows, clubs, names) + namesake_findings(clubs, names)
+    findings += coverage.unplayed(matches) + coverage.gaps(matches) + coverage.stale_sources(rows)
     own_columns = [matches[hidden].alias(name) for name, hidden in context.items()]
     history = History(
         matches.select(*MATCHES).hstack(own_columns),
         prices,
         other_quotes=quotes,
-        notes=in_order(said),
+        notes=in_order(findings),
     )
     links = rows.select(pl.col("_batch").alias("batch"), "row", "match_id").drop_nulls()
-    return Linked(
-        history,
-        links,
-        frozenset(str(side.kind) for side in clubs.sides.all),
-        facts,
-        lambda: spellings(clubs, names, sources),
-    )
+    present = frozenset(str(side.kind) for side in clubs.sides.all)
+    return Linked(history, links, present, facts, lambda: spellings(clubs, names, sources))
 
 
 def _stack(batches: Sequence[Batch]) -> tuple[pl.DataFrame, dict[str, str]]:
@@ -154,18 +137,15 @@ def _name_sides(rows: pl.DataFrame, clubs: Clubs, names: list[str]) -> pl.DataFr
     table = table.with_columns(pl.col("_country").replace(competitions.INTERNATIONAL, None))
     return rows.with_columns(
         column.gather(rows[f"_{side}"]).alias(side + column.name)
-        for side in ("home", "away")
+        for side in SIDES
         for column in table
     )
 
 
 def _date_rows(rows: pl.DataFrame) -> pl.DataFrame:
-    """Add kick-offs from local times, seasons, and whether results have overtaken a row."""
+    """Add kick-offs from local times, seasons, and whether later results make a row past."""
     rows = add_moments(add_seasons(rows))
-    day, competition, season, batch = (
-        rows[name].to_physical().to_numpy()
-        for name in ("date", "_competition", "_season", "_batch")
-    )
+    day, competition, season, batch = arrays(rows, "date", "_competition", "_season", "_batch")
     results = np.where(rows["home_goals"].is_null().to_numpy(), day.min(), day)
     last_result = np.maximum(*(largest(results, group)[group] for group in (competition, batch)))
     names = rows["competition"].gather(largest(np.arange(rows.height), competition))
@@ -196,7 +176,7 @@ def _identify(rows: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
 def _in_order(matches: pl.DataFrame, names: list[str]) -> pl.DataFrame:
     """By date, kick-off and home side, so that the order of files and rows does not matter."""
     alphabet = pl.Series(names).rank("dense")
-    home, away = (alphabet.gather(matches[side]) for side in ("_home", "_away"))
+    home, away = (alphabet.gather(matches[side]) for side in CLUBS)
     keys = pl.arg_sort_by("date", "kickoff", home, away, "_match", nulls_last=True)
     order = matches.select(keys).to_series()
     # Most columns are empty in most data, and need no copy.

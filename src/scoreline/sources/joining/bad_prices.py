@@ -6,15 +6,16 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Bools, Ints
-from scoreline.history.schema import AVERAGE, BEST, EXCHANGE, MARKET, ODDS
+from scoreline.history.schema import AVERAGE, BEST, EXCHANGE, MARKET, ODDS, QUOTE
 from scoreline.markets.catalogue import is_known, market_type
+from scoreline.sources.joining.expressions import arrays
 
 PINNACLE_STALE_FROM = date(2025, 7, 23)
 _LEAST_BOOK, _LEAST_PUBLISHED_BOOK, _MOST_BOOK = 0.8, 0.95, 1.5
 _FAR = 1.6  # the least ratio between a stray price and the middle one
 _THREE_WAY, _TOTAL = (MARKET.categories.to_list().index(name) for name in ("1x2", "total"))
 _LONGEST_LINE = 30  # of a quote, which may be on corners
-_BOOK = ("match_id", "bookmaker", "of", "period", "market", "line", "lay", "closing", "known_at")
+_BOOK = [name for name in QUOTE if name != "selection"]
 _BLOCK = 1 << 15  # books whose prices fit in the processor's cache
 
 BAD_PRICE, BAD_LINE, BAD_SUM, LATE, STALE, STRAY = range(1, 7)
@@ -42,9 +43,8 @@ def book_faults(prices: pl.DataFrame, published: Bools) -> Ints:
         quarter = (np.rint(line * 4) == line * 4) & (np.abs(line) <= 15)
         lean[part] = book < _LEAST_PUBLISHED_BOOK
         fault[part][(book < _LEAST_BOOK) | (book > _MOST_BOOK)] = BAD_SUM
-        fault[part][(market != _THREE_WAY) & (~quarter | ((market == _TOTAL) & (line <= 0)))] = (
-            BAD_LINE
-        )
+        impossible = ~quarter | ((market == _TOTAL) & (line <= 0))
+        fault[part][(market != _THREE_WAY) & impossible] = BAD_LINE
         fault[part][~((one > 1) & (draw > 1) & (two > 1) & np.isfinite(one + two))] = BAD_PRICE
     # Best prices across bookmakers, and a user's own, may add up to less than 100%.
     at = np.flatnonzero(lean & published & (fault == 0))
@@ -54,16 +54,16 @@ def book_faults(prices: pl.DataFrame, published: Bools) -> Ints:
 
 def strays(prices: pl.DataFrame, fault: Ints) -> Ints:
     """Books far from the middle of the others, and averages that a stray best price spoiled."""
-    keys = [prices[name].to_physical().to_numpy() for name in ("match_id", "market", "closing")]
+    keys = arrays(prices, "match_id", "market", "closing")
     group = np.ravel_multi_index(keys, [int(key.max()) + 1 for key in keys])
-    # Medians are slow, so they are taken only where a price is far from one of its fellows.
+    # Medians are slow, so they are taken only where a price is far from another of its group.
     suspect = np.zeros(group.max() + 1, dtype=bool)
-    fellow = np.empty(len(suspect), dtype=np.float32)
+    another = np.empty(len(suspect), dtype=np.float32)
     for name in ODDS:
         odds = prices[name].cast(pl.Float32).to_numpy()
-        fellow[group] = odds
+        another[group] = odds
         with np.errstate(all="ignore"):
-            ratio = odds / fellow[group]
+            ratio = odds / another[group]
         suspect[group[(ratio > _FAR) | (ratio < 1 / _FAR)]] = True
     suspect[group[fault > 0]] = True
     at = np.flatnonzero(suspect[group] & ((fault == 0) | (fault == BAD_SUM)))

@@ -60,8 +60,8 @@ class Clubs:
         return {side.entry for side in self.members(club) if side.entry}
 
     def names(self) -> list[str]:
-        """What each side prints as. Beside men's teams a kind is added, and to a namesake more."""
-        # On evidence, a team of the list of internationals may have taken in an older name.
+        """Each side's printed name, with its kind or place where that tells it from others."""
+        # A team of the list of internationals keeps its name when evidence merges an older one.
         vouched = sorted(n for n in self.listed if self.reasons.get(n) in INFERRED)
         chosen = {self.groups.leader[n]: n for n in (*vouched, *self._preferred)}
         mixed = len({side.kind for side in self.sides.all}) > 1
@@ -89,7 +89,7 @@ class Clubs:
         return self.groups.leader[many] in self.opponents(few)
 
     def kept_apart(self, one: int, other: int) -> bool:
-        """By the user's word, or as namesakes."""
+        """Whether the user unmerged them, or they are namesakes."""
         if not self._unmerged and not self.namesakes:
             return False
         sides, members = self.sides.all, self.groups.members
@@ -124,8 +124,8 @@ class Clubs:
             if any(self.listed.isdisjoint(self.groups.members(club)) for club in pair)
         )
 
-    def obey(self, name: str, into: str) -> None:
-        """Merge on the user's word. A name is a spelling, or a club as it prints."""
+    def merge_as_told(self, name: str, into: str) -> None:
+        """Merge as the user asks. A name is a spelling, or a club as it prints."""
         ones, others = self._called(name), self._called(into)
         pairs = [(one, other) for one in ones for other in others]
         sides = self.sides.all

@@ -7,16 +7,15 @@ import polars as pl
 
 from scoreline.history.findings import Finding, Kind
 from scoreline.sources.batch import Batch
+from scoreline.sources.joining.expressions import SCORED
 from scoreline.sources.readers import counts_extra_time
-
-_SCORED = pl.col("home_goals").is_not_null()
 
 
 def conflicts(rows: pl.DataFrame, batches: Sequence[Batch]) -> list[Finding]:
     # Some sources count goals in extra time, which is no disagreement.
     extra_time = pl.col("winner").is_not_null().any().over("_match")
     counting = [batch.source for batch in batches if counts_extra_time(batch.source)]
-    scores = rows.filter(_SCORED, ~(extra_time & pl.col("_source").is_in(counting)))
+    scores = rows.filter(SCORED, ~(extra_time & pl.col("_source").is_in(counting)))
     scores = scores.unique(
         ("_match", "home_goals", "away_goals"), keep="first", maintain_order=True
     )
@@ -34,7 +33,7 @@ def overturned(rows: pl.DataFrame) -> list[Finding]:
     said = "was played {home_goals}-{away_goals} and awarded {home_awarded}-{away_awarded}"
     return [
         _about("overturned", match, said.format(**match))
-        for match in both.first(ignore_nulls=True).filter(_SCORED).rows(named=True)
+        for match in both.first(ignore_nulls=True).filter(SCORED).rows(named=True)
     ]
 
 

@@ -8,6 +8,7 @@ import polars as pl
 from scoreline.errors import DataError
 from scoreline.history.findings import Finding
 from scoreline.sources.batch import Batch
+from scoreline.sources.joining.expressions import CLUBS, IN_LEAGUE, arrays
 
 _LEAST_SCORES = 10  # that two files both give, to judge them by
 _MANY, _MOST = 0.1, 0.5  # shares of those that differ: for a finding, and for a stop
@@ -25,7 +26,7 @@ def check_files(rows: pl.DataFrame, batches: Sequence[Batch], strict: bool) -> l
         return []
     played = rows.select(
         "_match", "_batch", "_rank", "_home", "_away", "home", "away", "competition", "date",
-        "home_goals", "away_goals", league=(pl.col("stage") == "league").fill_null(True),
+        "home_goals", "away_goals", league=IN_LEAGUE,
     ).drop_nulls("home_goals")  # fmt: skip
     found = []
     for finding, fatal in _scores(played, batches) + _calendars(played, batches):
@@ -77,8 +78,8 @@ def _scores(played: pl.DataFrame, batches: Sequence[Batch]) -> list[tuple[Findin
 def _calendars(played: pl.DataFrame, batches: Sequence[Batch]) -> list[tuple[Finding, bool]]:
     """A team's matches in one file on the days of its other matches in another."""
     club, day, file, match = (
-        np.concatenate([played[name].to_physical().to_numpy() for name in names]).astype(np.int64)
-        for names in (("_home", "_away"), ("date",) * 2, ("_batch",) * 2, ("_match",) * 2)
+        np.concatenate(arrays(played, *names), dtype=np.int64)
+        for names in (CLUBS, ("date",) * 2, ("_batch",) * 2, ("_match",) * 2)
     )
     key = (club << 23) + day
     order = np.argsort(key, kind="stable")
@@ -118,16 +119,8 @@ def _calendars(played: pl.DataFrame, batches: Sequence[Batch]) -> list[tuple[Fin
         )
         if often and len(at) > agreed:
             latest = (day[at] + (day[at] == day[twin]) * (1 << 23)).argmax()
-            found.append(
-                (
-                    _clashes(
-                        played[[int(n[latest]) % played.height for n in (at, twin)]],
-                        batches,
-                        len(at),
-                    ),
-                    True,
-                )
-            )
+            example = played[[int(n[latest]) % played.height for n in (at, twin)]]
+            found.append((_clashes(example, batches, len(at)), True))
     return found
 
 

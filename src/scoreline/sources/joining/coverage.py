@@ -8,12 +8,12 @@ from typing import NamedTuple
 import polars as pl
 
 from scoreline.history.findings import Finding
+from scoreline.history.moments import STALE_AFTER
 from scoreline.sources.batch import Batch
+from scoreline.sources.joining.expressions import SCORED, SPAN
 
 _SEASON = ("competition", "season")
-_STALE = timedelta(days=14)
 _SEASON_LENGTH = timedelta(days=260)
-_SPAN = {"first": pl.col("date").min(), "last": pl.col("date").max()}
 
 
 class _Season(NamedTuple):
@@ -40,7 +40,7 @@ def set_aside(rows: pl.DataFrame, batches: Sequence[Batch]) -> list[Finding]:
     if not lossy:
         return []
     files = rows.filter(pl.col("_batch").is_in(lossy)).group_by("_batch")
-    spans = files.agg(pl.col("competition").unique().sort(), **_SPAN).rows_by_key("_batch")
+    spans = files.agg(pl.col("competition").unique().sort(), **SPAN).rows_by_key("_batch")
     found = []
     for n in lossy:
         names, _, last = spans[n][0] if n in spans else ((), None, None)
@@ -58,7 +58,7 @@ def unplayed(matches: pl.DataFrame) -> list[Finding]:
     seasons = found.group_by("status", *_SEASON, maintain_order=True).agg(
         pl.format("{} v {} on {}", "home", "away", "date").last().alias("text"),
         pl.col("home").append(pl.col("away")).unique().sort(),
-        **_SPAN,
+        **SPAN,
         count=pl.len(),
     )
     return [
@@ -79,7 +79,7 @@ def gaps(matches: pl.DataFrame) -> list[Finding]:
             pl.col("_home").unique_counts(),
             pl.col("home_goals").count(),
             pairing.n_unique().alias("pairings"),
-            **_SPAN,
+            **SPAN,
         )
     )
     summary = summary.drop("_season").filter(pl.col("home_goals") > 0)
@@ -97,7 +97,7 @@ def gaps(matches: pl.DataFrame) -> list[Finding]:
         # A visitor from a play-off is not one of the league's teams.
         most = max(one.hosted)
         teams = sum(count * 3 > most for count in one.hosted)
-        over = one.last - one.first > _SEASON_LENGTH and today() - one.last > 4 * _STALE
+        over = one.last - one.first > _SEASON_LENGTH and today() - one.last > 4 * STALE_AFTER
         listed, full = sum(one.hosted), teams * (teams - 1)
         # Where many pairings come twice, the schedule is not one match at each ground.
         home_and_away = most < teams <= 24 and one.pairings >= 0.98 * listed
@@ -114,14 +114,14 @@ def stale_sources(rows: pl.DataFrame) -> list[Finding]:
     """A source whose results stop while the season goes on."""
     if rows["_source"].n_unique() == 1:
         return []
-    ends = rows.filter(pl.col("home_goals").is_not_null())
+    ends = rows.filter(SCORED)
     ends = ends.group_by(*_SEASON, "_source").agg(pl.col("date").max(), n=pl.len())
     ends = ends.with_columns(
         most=pl.col("n").max().over(_SEASON), end=pl.col("date").max().over(_SEASON)
     )
     latest = pl.col("end") == pl.col("end").max().over("competition")
     behind = ends.filter(
-        latest, pl.col("end") - pl.col("date") > _STALE, pl.col("n") < pl.col("most") * 0.97
+        latest, pl.col("end") - pl.col("date") > STALE_AFTER, pl.col("n") < pl.col("most") * 0.97
     )
     found = []
     for name, source, last, end in sorted(behind["competition", "_source", "date", "end"].rows()):

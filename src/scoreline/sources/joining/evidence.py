@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from scoreline.groups import distinct
+from scoreline.sources.joining.expressions import CLUBS, SCORED, SPAN, appearances
 from scoreline.teams import likeness
 
 _COLUMNS = ("date", "_home", "_away", "home_goals", "away_goals", "_batch")
@@ -23,7 +24,7 @@ def same_results(rows: pl.DataFrame) -> list[tuple[int, int]]:
     played = _overlapping(rows)
     if played.is_empty():
         return []
-    played = played.filter(pl.col("home_goals").is_not_null())
+    played = played.filter(SCORED)
     played = played.unique(("date", "_home", "_away"), keep="first", maintain_order=True)
     played = played.select(*_COLUMNS, "country", "competition")
     on = ["date", "home_goals", "away_goals"]
@@ -41,7 +42,7 @@ def same_results(rows: pl.DataFrame) -> list[tuple[int, int]]:
         .mul(1 << 32)
         .add(pl.max_horizontal(side, side + "2"))
         .alias(side)
-        for side in ("_home", "_away")
+        for side in CLUBS
     )
     days = _days_played(played)
     pairs: list[tuple[int, int]] = []
@@ -131,9 +132,7 @@ def _told_apart(one: list[Game], other: list[Game]) -> bool:
 
 def _overlapping(rows: pl.DataFrame) -> pl.DataFrame:
     """The rows of files that may list the same matches as another file."""
-    spans = rows.group_by("_batch", "competition", "country").agg(
-        first=pl.col("date").min(), last=pl.col("date").max()
-    )
+    spans = rows.group_by("_batch", "competition", "country").agg(**SPAN)
     batches: set[int] = set()
     running: list[tuple[Any, ...]] = []
     for span in sorted(spans.rows(), key=lambda span: span[3]):
@@ -149,6 +148,5 @@ def _overlapping(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _days_played(rows: pl.DataFrame) -> dict[int, set[int]]:
-    day = pl.col("date").to_physical()
-    both = pl.concat(rows.select(day, club=side) for side in ("_home", "_away"))
+    both = appearances(rows, pl.col("date").to_physical())
     return {club: set(days) for club, days in both.group_by("club").agg("date").rows()}

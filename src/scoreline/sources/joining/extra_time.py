@@ -6,10 +6,10 @@ from dataclasses import replace
 import polars as pl
 
 from scoreline.history.findings import Finding
+from scoreline.history.schema import LISTING
 from scoreline.sources.batch import Batch
+from scoreline.sources.joining.expressions import IS_TIE, finding_about
 from scoreline.sources.readers import counts_extra_time, international
-
-_PAIRING = ("date", "home", "away")
 
 
 def at_ninety_minutes(batches: Sequence[Batch]) -> list[Batch]:
@@ -17,8 +17,8 @@ def at_ninety_minutes(batches: Sequence[Batch]) -> list[Batch]:
     lists = [batch.matches for batch in batches if batch.source == international.GOALSCORERS]
     if not lists:
         return list(batches)
-    extra = pl.concat(one.select(*_PAIRING, h="home_goals", a="away_goals") for one in lists)
-    extra = extra.unique(_PAIRING, keep="last")
+    extra = pl.concat(one.select(*LISTING, h="home_goals", a="away_goals") for one in lists)
+    extra = extra.unique(LISTING, keep="last")
 
     def corrected(batch: Batch) -> Batch:
         if batch.source == international.SOURCE:
@@ -36,7 +36,7 @@ def _less(results: pl.DataFrame, extra: pl.DataFrame) -> pl.DataFrame:
     won = pl.when(h > a).then(pl.lit("home")).when(h < a).then(pl.lit("away"))
     stated = ["winner"] if "winner" in results else []
     return (
-        results.join(extra, on=_PAIRING, how="left", maintain_order="left")
+        results.join(extra, on=LISTING, how="left", maintain_order="left")
         .with_columns(
             home_goals=pl.when(fits).then(home - h).otherwise(home),
             away_goals=pl.when(fits).then(away - a).otherwise(away),
@@ -55,7 +55,7 @@ def unmarked_extra_time(matches: pl.DataFrame, batches: Sequence[Batch]) -> list
     for source in sorted(filter(counts_extra_time, sources)):
         ties = matches.filter(
             pl.col("_source") == source,
-            pl.col("stage").is_in(["cup", "knockout", "playoff"]),
+            IS_TIE,
             pl.col("home_goals") + pl.col("away_goals") > 0,
         )
         if ties.height:
@@ -64,8 +64,5 @@ def unmarked_extra_time(matches: pl.DataFrame, batches: Sequence[Batch]) -> list
                 f"Scores from {source} include any extra time. Read {other} too, for the scores "
                 "after 90 minutes."
             )
-            dates = ties.select(first=pl.col("date").min(), last=pl.col("date").max()).row(0)
-            findings.append(
-                Finding("other", text, tuple(ties["competition"].unique().sort()), (), *dates)
-            )
+            findings.append(finding_about(ties, "other", text))
     return findings

@@ -6,7 +6,9 @@ from scoreline.history.findings import Finding, listed
 from scoreline.sources.readers import international
 
 
-def under_listed_names(rows: pl.DataFrame, names: list[str], said: list[Finding]) -> pl.DataFrame:
+def under_listed_names(
+    rows: pl.DataFrame, names: list[str], findings: list[Finding]
+) -> pl.DataFrame:
     """Give a match the list's name for one side, where the list has the other's match that day.
 
     That changes the match alone: Serbia's of 1998 were Yugoslavia's, but not all Yugoslavia's are
@@ -38,7 +40,7 @@ def under_listed_names(rows: pl.DataFrame, names: list[str], said: list[Finding]
     text = listed([f"{names[ours]} as {names[its]}" for ours, its in pairs])
     dates = twins["date"][0], twins["date"][-1]
     text = f"Where the list of internationals has the same match, its name is used: {text}."
-    said.append(Finding("other", text, (), (), *dates))
+    findings.append(Finding("other", text, (), (), *dates))
     return rows.with_columns(
         rows[side].clone().scatter(part["index"], part["opponent2"])
         for (side,), part in twins.sort("index").partition_by("side", as_dict=True).items()

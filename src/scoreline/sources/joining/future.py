@@ -10,6 +10,7 @@ from scoreline.history.findings import Finding
 from scoreline.history.schema import OUTCOME
 from scoreline.sources.batch import Batch
 from scoreline.sources.joining import coverage
+from scoreline.sources.joining.expressions import SCORED
 from scoreline.sources.readers import own
 
 
@@ -20,15 +21,13 @@ def without_future_results(
 
     A file whose results all lie ahead is an invented one, and is kept.
     """
-    scored = pl.col("home_goals").is_not_null()
-    ahead = scored & (pl.col("date") > coverage.today() + timedelta(days=1))  # in any zone
+    ahead = SCORED & (pl.col("date") > coverage.today() + timedelta(days=1))  # in any zone
     if not rows.select(ahead.any()).item():
         return rows
-    mistyped = ahead & (scored & ~ahead).any().over("_batch")
+    mistyped = ahead & (SCORED & ~ahead).any().over("_batch")
     listed = rows.with_columns(_mistyped=mistyped).filter(ahead)
-    for row in listed.filter(pl.col("_mistyped") | pl.col("_batch").is_first_distinct()).rows(
-        named=True
-    ):
+    listed = listed.filter(pl.col("_mistyped") | pl.col("_batch").is_first_distinct())
+    for row in listed.rows(named=True):
         batch = batches[row["_batch"]]
         match = "{home} {home_goals}-{away_goals} {away} is dated {date}".format(**row)
         where = f"{batch.name}, row {row['row']}: {match}"

@@ -6,11 +6,12 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from scoreline.sources.joining import turning
+from scoreline.history.moments import MOST_DAYS_APART
+from scoreline.history.schema import SIDES
+from scoreline.sources.home_away import swap_matches
+from scoreline.sources.joining.expressions import CLUBS, IN_LEAGUE, arrays, score_code
 from scoreline.sources.readers import international
 
-_PAIR = ("_home", "_away")
-_MISDATED = 3  # days by which two sources may differ on any match
 _REPEATS = 0.05  # the share of repeated pairings that a home-and-away season may still have
 
 
@@ -28,34 +29,33 @@ class _Listing:
 
 
 def align_sides(rows: pl.DataFrame) -> pl.DataFrame:
-    """Turn round the rows that list an international the other way than an earlier file does."""
-    rows = rows.with_columns(_turned=False)
+    """Swap the sides of rows that list an international the other way than a more trusted file."""
+    rows = rows.with_columns(_swapped=False)
     if not rows["_national"].any():
         return rows
     national = rows.with_row_index().filter("_national")
-    sides = national.select("index", "date", "_batch", "_rank", *_PAIR)
+    sides = national.select("index", "date", "_batch", "_rank", *CLUBS)
     mirrored = sides.rename({"_home": "_away", "_away": "_home"}).rename({"date": "other"})
-    ahead = (pl.col("_rank") - pl.col("_rank2")) * (1 << 20) + pl.col("_batch") - pl.col(
-        "_batch2"
-    ) > 0
+    rank, batch = (pl.col(name) - pl.col(f"{name}2") for name in ("_rank", "_batch"))
+    outranked = rank * (1 << 20) + batch > 0
     near = pl.concat(
         sides.with_columns(other=pl.col("date") + pl.duration(days=days)) for days in (-1, 0, 1)
     )
-    reversed_ = near.join(mirrored, on=["other", *_PAIR], suffix="2").filter(ahead)
+    reversed_ = near.join(mirrored, on=["other", *CLUBS], suffix="2").filter(outranked)
     # Some pairs really do play twice in two days, and every file lists both.
-    twice = near.join(mirrored, on=["other", "_batch", *_PAIR], suffix="2")["index"]
-    turned = pl.int_range(pl.len()).is_in(set(reversed_["index"]) - set(twice))
-    return turning.rows(rows, turned)
+    twice = near.join(mirrored, on=["other", "_batch", *CLUBS], suffix="2")["index"]
+    swapped = pl.int_range(pl.len()).is_in(set(reversed_["index"]) - set(twice))
+    return swap_matches(rows, swapped).with_columns(_swapped=swapped)
 
 
 def number_matches(rows: pl.DataFrame) -> pl.Series:
     """A number below the count of rows for each, shared by the rows of one match."""
-    day, home, away = (rows[c].to_physical().to_numpy().astype(np.int64) for c in ("date", *_PAIR))
+    day, home, away = (one.astype(np.int64) for one in arrays(rows, "date", *CLUBS))
     pair = home * (away.max() + 1) + away
     key = ((pair << 18) + day + (1 << 16)) * 4
     if (listed_once := rows["_source"] == international.SOURCE).any():
         # That list has no duplicates, but does have two matches of one pair on one day.
-        leg = pl.int_range(pl.len()).over("_batch", "date", *_PAIR).clip(0, 3)
+        leg = pl.int_range(pl.len()).over("_batch", "date", *CLUBS).clip(0, 3)
         key += rows.select(leg * listed_once).to_series().to_numpy()
     order = np.argsort(key, kind="stable")
     number = np.empty_like(key)
@@ -63,7 +63,7 @@ def number_matches(rows: pl.DataFrame) -> pl.Series:
     # Only a pairing with another date in its season, or within days, needs a closer look.
     again = (np.diff(pair[order]) == 0) & (np.diff(day[order]) > 0)
     season = rows["_season"].to_numpy()
-    again &= (np.diff(season[order]) == 0) | (np.diff(day[order]) <= _MISDATED)
+    again &= (np.diff(season[order]) == 0) | (np.diff(day[order]) <= MOST_DAYS_APART)
     if not again.any():
         return pl.Series(number)
     in_doubt = np.isin(season, season[np.concatenate([order[1:][again], order[:-1][again]])])
@@ -76,9 +76,8 @@ def number_matches(rows: pl.DataFrame) -> pl.Series:
         pair=pair,
         day=day,
         number=number,
-        league=pl.col("stage").is_null() | (pl.col("stage") == "league"),
-        score=pl.coalesce("home_goals", "home_awarded").cast(pl.Int32) * 1000
-        + pl.coalesce("away_goals", "away_awarded"),
+        league=IN_LEAGUE,
+        score=score_code(*(pl.coalesce(f"{side}_goals", f"{side}_awarded") for side in SIDES)),
         overdue=pl.col("_past") | put_off,
     )
     moved = _moved(listings[order[in_doubt[order]]])
@@ -93,7 +92,7 @@ def _moved(ranked: pl.DataFrame) -> dict[int, int]:
     def as_before(*names: str) -> pl.Expr:
         return pl.all_horizontal(pl.col(name) == pl.col(name).shift() for name in names)
 
-    near = (pl.col("day").diff() <= _MISDATED) & ~as_before("_batch")
+    near = (pl.col("day").diff() <= MOST_DAYS_APART) & ~as_before("_batch")
     doubt = ~as_before("_batch") | as_before("score").fill_null(True)
     suspect = (
         as_before("pair")
@@ -104,7 +103,7 @@ def _moved(ranked: pl.DataFrame) -> dict[int, int]:
     if suspects.is_empty():
         return {}
     seasons = ranked.join(suspects, on="_season", how="semi")
-    judge = _Judge(seasons)
+    shapes = _SeasonShapes(seasons)
     before = ranked.filter(suspect.shift(-1)).select("pair", "_season")
     involved = ranked.join(pl.concat([suspects, before]), on=["pair", "_season"], how="semi")
     involved = ranked.filter(pl.col("number").is_in(involved["number"].implode()))
@@ -120,7 +119,7 @@ def _moved(ranked: pl.DataFrame) -> dict[int, int]:
         for early, late in sorted(close, key=lambda two: two[1].day - two[0].day):
             while late.number in moved:
                 late = listings[moved[late.number]]
-            if early.number not in moved and early.day < late.day and judge.same(early, late):
+            if early.number not in moved and early.day < late.day and shapes.same(early, late):
                 moved[early.number] = late.number
                 _absorb(late, early)
     for number, to in moved.items():
@@ -136,8 +135,8 @@ def _absorb(listing: _Listing, other: _Listing) -> None:
     listing.score = other.score if listing.score is None else listing.score
 
 
-class _Judge:
-    """What the files as a whole say about whether two listings can be different matches."""
+class _SeasonShapes:
+    """Each season's span and repeats, which tell whether two listings can be different matches."""
 
     def __init__(self, rows: pl.DataFrame) -> None:
         stands = pl.col("league") & (pl.col("score").is_not_null() | ~pl.col("overdue"))
@@ -164,7 +163,7 @@ class _Judge:
         other_files = not early.batches & late.batches
         agree = early.score is None or late.score is None or early.score == late.score
         league = early.league and late.league and early.season == late.season
-        if other_files and gap <= _MISDATED and (agree or (league and gap == 1)):
+        if other_files and gap <= MOST_DAYS_APART and (agree or (league and gap == 1)):
             return True
         if not league:
             return False

@@ -13,9 +13,7 @@ from scoreline.sources.readers import international
 from scoreline.teams import kinds
 from scoreline.teams.kinds import MEN, STATED, Kind
 
-_WOMENS_TOURNAMENTS = ["Algarve Cup", "SheBelieves Cup", "Cyprus Cup", "Arnold Clark Cup"]
 _WOMENS_FOLDER = re.compile("womens?( international.*)?")
-_WOMENS_WORLD_CUPS = range(1991, 2032, 4)
 
 
 def add_kinds(rows: pl.DataFrame, batches: Sequence[Batch]) -> tuple[pl.DataFrame, list[Kind]]:
@@ -48,7 +46,7 @@ def add_kinds(rows: pl.DataFrame, batches: Sequence[Batch]) -> tuple[pl.DataFram
         orient="row",
     )
     renamed = renamed[at]
-    # A tier that came from the men's league of that name is not theirs.
+    # A renamed competition loses the tier that came from the men's league.
     tier = pl.when(pl.col("competition").eq_missing(renamed["competition"])).then("tier")
     return rows.with_columns(*renamed, tier=tier), listed
 
@@ -67,12 +65,7 @@ def _of_file(batch: Batch) -> Kind:
     kind = kinds.of_title(path.name)
     if batch.source.startswith(international.SOURCE) and not kind.women:
         women = bool(_WOMENS_FOLDER.fullmatch(kinds.plain(path.parent.name)))
-        if "competition" in batch.matches:
-            title, year = pl.col("competition"), pl.col("date").dt.year()
-            world_cup = (title == "FIFA World Cup") & year.is_in(_WOMENS_WORLD_CUPS)
-            women |= batch.matches.select(
-                (title.is_in(_WOMENS_TOURNAMENTS) | world_cup).any()
-            ).item()
+        women |= "competition" in batch.matches and international.is_womens(batch.matches)
         return Kind(women, kind.level)
     return kind
 

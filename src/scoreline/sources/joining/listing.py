@@ -1,4 +1,4 @@
-"""When each pairing became known. A fixture list can give away the results that decided it."""
+"""When each pairing became known. A fixture list can reveal the results that decided it."""
 
 from collections import defaultdict
 
@@ -10,10 +10,11 @@ from scoreline.competitions import INTERNATIONAL
 from scoreline.groups import distinct, largest
 from scoreline.history.moments import DAY
 from scoreline.history.schema import MOMENT, STAGE
+from scoreline.sources.joining.expressions import CLUBS, IS_TIE, appearances, arrays
 
 _SEASON = "_season"
 _MOST_VISITS = 4
-_NEVER = np.iinfo(np.int64).min  # which NumPy and Polars read as no moment
+_NO_MOMENT = np.iinfo(np.int64).min  # which NumPy and Polars read as null
 _START_OF_DAY = pl.col("date").cast(MOMENT)
 
 
@@ -34,7 +35,7 @@ def add_listed_at(matches: pl.DataFrame) -> pl.DataFrame:
 
 def _mark_extra_meetings(matches: pl.DataFrame) -> pl.DataFrame:
     """After a split, or in a play-off, two teams meet more often than every pair does."""
-    season, home, away = (matches[name].to_numpy() for name in (_SEASON, "_home", "_away"))
+    season, home, away = arrays(matches, _SEASON, *CLUBS)
     league = np.flatnonzero((matches["stage"] == "league").to_numpy())
     league = league[np.argsort(season[league], kind="stable")]
     pair = (np.minimum(home, away).astype(np.int64) << 32) + np.maximum(home, away)
@@ -73,19 +74,18 @@ def _after_last_season(matches: pl.DataFrame) -> pl.Expr:
     """A season's members are known once the seasons before it, in all tiers, have ended."""
     season = matches[_SEASON].to_numpy()
     starts = -largest(-matches["date"].to_physical().to_numpy(), season) * DAY
-    ends = largest(matches["known_at"].to_physical().fill_null(_NEVER).to_numpy(), season)
+    ends = largest(matches["known_at"].to_physical().fill_null(_NO_MOMENT).to_numpy(), season)
     examples = largest(np.arange(matches.height), season)
     present = np.flatnonzero(examples >= 0)
     # Qualifiers decide a tournament's members. Without a country, any earlier season may.
     scopes = defaultdict(list)
     labels = matches.select("country", "competition")[examples[present]].rows()
     for number, (country, name) in zip(present.tolist(), labels, strict=True):
-        scopes[name.removesuffix(" qualification") if country == INTERNATIONAL else country].append(
-            number
-        )
-    listed = np.full(len(ends), _NEVER)
+        scope = name.removesuffix(" qualification") if country == INTERNATIONAL else country
+        scopes[scope].append(number)
+    listed = np.full(len(ends), _NO_MOMENT)
     for numbers in scopes.values():
-        ended = np.sort([_NEVER, *ends[numbers]])
+        ended = np.sort([_NO_MOMENT, *ends[numbers]])
         listed[numbers] = ended[ended.searchsorted(starts[numbers], "right") - 1]
     moments = pl.Series(listed.view("datetime64[us]")).cast(MOMENT).gather(season)
     return pl.when(pl.col("stage") != "friendly").then(moments)
@@ -93,27 +93,23 @@ def _after_last_season(matches: pl.DataFrame) -> pl.Expr:
 
 def _after_last_round(matches: pl.DataFrame) -> pl.Expr:
     """In a cup, a pairing is known once both teams' previous matches in it have ended."""
-    knocks_out = pl.col("stage").is_in(["playoff", "knockout", "cup"])
     numbered = matches.select(
         "_competition", _SEASON, "known_at", "_home", "_away", "stage", "round", "date"
     ).with_row_index()
-    cups = numbered.filter(knocks_out.any().over("_competition"))
-    sides = pl.concat(
-        cups.select("index", "_competition", _SEASON, "known_at", team=side)
-        for side in ("_home", "_away")
-    ).sort("index")
-    both = sides.select(pl.col("known_at").forward_fill().shift().over("_competition", "team"))
+    cups = numbered.filter(IS_TIE.any().over("_competition"))
+    sides = appearances(cups, "index", "_competition", _SEASON, "known_at").sort("index")
+    both = sides.select(pl.col("known_at").forward_fill().shift().over("_competition", "club"))
     latest = pl.max_horizontal(both["known_at"].gather_every(2, offset=side) for side in (0, 1))
     drawn = pl.max_horizontal(latest, _after_draw(cups, sides))
     listed = matches["known_at"].clear(matches.height)
-    return pl.when(knocks_out).then(listed.scatter(cups["index"], pl.select(drawn).to_series()))
+    return pl.when(IS_TIE).then(listed.scatter(cups["index"], pl.select(drawn).to_series()))
 
 
 def _after_draw(cups: pl.DataFrame, sides: pl.DataFrame) -> pl.Series:
     """A team that enters at a later round is drawn after the matches that came before it."""
     if not cups["round"].count():
         return cups["known_at"].clear(cups.height)
-    new = sides.select(pl.struct(_SEASON, "team").is_first_distinct()).to_series()
+    new = sides.select(pl.struct(_SEASON, "club").is_first_distinct()).to_series()
     opens = pl.when(pl.col("round").is_not_null()).then(pl.col("date").min().over(_SEASON, "round"))
     ends = pl.col("known_at").cum_max().forward_fill().over(_SEASON)
     before = cups.select(_SEASON, "date", known_at=ends).unique((_SEASON, "date"), keep="last")

@@ -9,11 +9,9 @@ from scoreline.history.findings import Finding
 from scoreline.history.schema import MOMENT, STATUS
 from scoreline.sources.batch import Batch
 from scoreline.sources.joining.conflicts import conflicts, overturned
+from scoreline.sources.joining.expressions import SCORED, score_code
 from scoreline.sources.joining.timing import final_whistle
 from scoreline.sources.readers import international
-
-_FORFEITS = ((3, 0), (0, 3), (2, 0), (0, 2))
-_SCORED = pl.col("home_goals").is_not_null()
 
 
 def separate_awards(rows: pl.DataFrame) -> pl.DataFrame:
@@ -47,7 +45,7 @@ def merge(rows: pl.DataFrame, batches: Sequence[Batch], findings: list[Finding])
         combined = _combine(rows.filter(repeated), batches, findings)
         rows = pl.concat([rows.filter(~repeated), combined.select(rows.columns)])
     status = (
-        pl.when(_SCORED).then(pl.lit("played", STATUS))
+        pl.when(SCORED).then(pl.lit("played", STATUS))
         .when(pl.col("home_awarded").is_not_null()).then(pl.lit("awarded", STATUS))
         .when(pl.col("status").is_in(["cancelled", "drawn"])).then("status")
         .when(pl.col("_current") & (pl.col("status") == "scheduled")).then("status")
@@ -64,16 +62,16 @@ def merge(rows: pl.DataFrame, batches: Sequence[Batch], findings: list[Finding])
 
 def _combine(rows: pl.DataFrame, batches: Sequence[Batch], findings: list[Finding]) -> pl.DataFrame:
     rows = _find_awards(rows)
-    decided = _SCORED | pl.col("home_awarded").is_not_null() | pl.col("status").eq_missing("drawn")
+    decided = SCORED | pl.col("home_awarded").is_not_null() | pl.col("status").eq_missing("drawn")
     # The score that most sources give comes first. Of two files from one source the later is a
-    # correction. A fixture takes its freshest date.
+    # correction. A fixture takes its latest date.
     rows = rows.sort(
-        ~_SCORED,
+        ~SCORED,
         ~decided,
         ~(decided & pl.col("winner").is_not_null()),
         ~decided & pl.col("_past"),
         -pl.col("_source").n_unique().over("_match", "home_goals", "away_goals").cast(pl.Int32)
-        * _SCORED,
+        * SCORED,
         "_rank",
         pl.when(~decided).then(-pl.col("date").to_physical()),
         -pl.col("_batch"),
@@ -118,9 +116,9 @@ def _find_awards(rows: pl.DataFrame) -> pl.DataFrame:
     """Some sources give an awarded score unmarked. It must not pass for the score as played."""
     home, away = pl.col("home_goals"), pl.col("away_goals")
     on_pitch = pl.col("home_xg").is_not_null() | pl.col("home_shots").is_not_null()
-    score = home.cast(pl.Int32) * 1000 + away
-    marked = (pl.col("home_awarded").cast(pl.Int32) * 1000 + pl.col("away_awarded")).max()
-    forfeit = score.is_in([h * 1000 + a for h, a in _FORFEITS])
+    score = score_code(home, away)
+    marked = score_code(pl.col("home_awarded"), pl.col("away_awarded")).max()
+    forfeit = (pl.min_horizontal(home, away) == 0) & (home + away).is_in([2, 3])
     seen = pl.when(pl.col("home_xg").is_not_null()).then(score)
     rows = rows.with_columns(_seen=seen, _marked=marked.over("_match"))
     differs = (score != pl.col("_seen").max().over("_match")) & forfeit & ~on_pitch

@@ -6,13 +6,14 @@ import polars as pl
 
 from scoreline.history.findings import Finding
 from scoreline.sources.batch import Batch
+from scoreline.sources.joining.expressions import SPAN
 
 _SHEET = ("_batch", "competition", "season")
 _LEAST_ROUND = 10
 _LEAST_OPENERS = 3
 
 
-def mend_years(
+def correct_years(
     rows: pl.DataFrame, batches: Sequence[Batch], findings: list[Finding]
 ) -> pl.DataFrame:
     """Move a year on the late rounds of a winter season that are dated before its first round.
@@ -39,7 +40,7 @@ def mend_years(
     for (file, title, season), moved in early.group_by(_SHEET, maintain_order=True):
         text = f"{batches[file].name} dates {moved.height:,} matches of {season} before its first "
         text += "round, so they are taken to be a year later"
-        days = moved.select(first=date.min(), last=date.max()).select(pl.all().dt.offset_by("1y"))
+        days = moved.select(**SPAN).select(pl.all().dt.offset_by("1y"))
         names = (title,) if title else ()
         first, last = days.row(0)
         findings.append(Finding("suspect-source", text, names, (), first, last, moved.height))

@@ -33,8 +33,12 @@ def find_namesakes(
     }
     if not pairs:
         return set()
-    diary = sides.diary(list({n for pair in pairs for n in pair})).drop_nulls().sort("side", "day")
-    number, day, score, file = (diary[name].to_numpy() for name in ("side", "day", "score", "file"))
+    schedule = (
+        sides.schedule(list({n for pair in pairs for n in pair})).drop_nulls().sort("side", "day")
+    )
+    number, day, score, file = (
+        schedule[name].to_numpy() for name in ("side", "day", "score", "file")
+    )
     starts = number.searchsorted(np.arange(len(sides.all) + 1))
     found: dict[tuple[object, ...], list[tuple[int, int]]] = {}
     for pair in sorted(pairs):

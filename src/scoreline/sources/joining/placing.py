@@ -13,6 +13,7 @@ from scoreline.groups import Groups
 from scoreline.history.labels import distinct_rows
 from scoreline.sources.batch import Batch
 from scoreline.sources.joining.clubs import Clubs
+from scoreline.sources.joining.expressions import appearances
 from scoreline.sources.joining.stages import cup_stage
 from scoreline.sources.readers import understat
 from scoreline.teams import fold
@@ -61,7 +62,7 @@ def place_unnamed(rows: pl.DataFrame, clubs: Clubs, batches: Sequence[Batch]) ->
         leaders = pl.Series(linked.leader).gather(part["_home"])
         parts.append(part.with_columns(_set=leaders + part.item(0, "_batch") * size))
     sets = pl.concat(parts)
-    members = _appearances(sets, "_set").group_by("_set").agg(pl.col("club").unique())
+    members = appearances(sets, "date", "_set").group_by("_set").agg(pl.col("club").unique())
     labels = _labels_nearby(rows, sets)
     for key, numbers in members.rows():
         if batches[key // size].source == understat.SOURCE and (top := _top_tier(numbers, clubs)):
@@ -91,10 +92,6 @@ def _frame(labels: Sequence[_Label]) -> pl.DataFrame:
     return pl.DataFrame(labels, _SCHEMA, orient="row")
 
 
-def _appearances(rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    return pl.concat(rows.select("date", *columns, club=side) for side in ("_home", "_away"))
-
-
 def _rename_duplicates(rows: pl.DataFrame) -> pl.DataFrame:
     """A user's own name for a competition, whose matches are mostly those of a known one."""
     on = ["date", "_home", "_away"]
@@ -114,10 +111,10 @@ def _labels_nearby(rows: pl.DataFrame, sets: pl.DataFrame) -> dict[int, _Label]:
     if named.is_empty():
         return {}
     nearest = (
-        _appearances(sets, "_set")
+        appearances(sets, "date", "_set")
         .sort("date")
         .join_asof(
-            _appearances(named, *_LABEL).sort("date", "competition"),
+            appearances(named, "date", *_LABEL).sort("date", "competition"),
             on="date",
             by="club",
             strategy="nearest",

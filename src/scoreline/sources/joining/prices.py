@@ -1,20 +1,21 @@
 """Prices tied to their matches and moments, without those that cannot be true."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, time
 
 import numpy as np
 import polars as pl
 
 from scoreline.arrays import Bools, Ints
+from scoreline.history.facts import NEVER
 from scoreline.history.findings import Finding, Kind
 from scoreline.history.schema import BOOK, MOMENT, PINNACLE, PRICES, QUOTE, QUOTES, conform
 from scoreline.sources.batch import RAW_PRICES, RAW_QUOTES, Batch
-from scoreline.sources.joining import bad_prices, turning
+from scoreline.sources.home_away import swap_books, swap_quotes
+from scoreline.sources.joining import bad_prices
+from scoreline.sources.joining.expressions import SPAN
 from scoreline.sources.joining.timing import latest_kickoff
 from scoreline.sources.readers import football_data
-
-_NEVER = np.iinfo(np.int64).max
 
 
 def join_prices(
@@ -28,7 +29,7 @@ def join_prices(
     books, quotes = PRICES.to_frame(), QUOTES.to_frame()
     if any(batch.prices.height for batch in batches):
         stack = _Stack(rows, batches, [batch.prices for batch in batches], RAW_PRICES)
-        books = stack.dated(turning.books, PRICES)
+        books = stack.dated(swap_books, PRICES)
         fault = stack.with_late(bad_prices.book_faults(books, stack.facts["published"][stack.at]))
         stale = np.flatnonzero(stack.facts["stale"][stack.at])
         fault[stale[(books["bookmaker"].gather(stale) == PINNACLE).to_numpy()]] = bad_prices.STALE
@@ -37,7 +38,7 @@ def join_prices(
         books = stack.without_repeats(books, fault == 0, BOOK)
     if any(batch.quotes.height for batch in batches):
         stack = _Stack(rows, batches, [batch.quotes for batch in batches], RAW_QUOTES)
-        quotes = stack.dated(turning.quotes, QUOTES)
+        quotes = stack.dated(swap_quotes, QUOTES)
         fault = stack.with_late(bad_prices.quote_faults(quotes))
         findings += stack.findings(fault)
         quotes = stack.without_repeats(quotes, fault == 0, QUOTE)
@@ -64,14 +65,16 @@ class _Stack:
         self.at = np.concatenate([starts[n] + _positions(batches[n], frames[n]) for n in priced])
         self.late, self.undated = self.at[:0], np.zeros(len(self.at), dtype=bool)
 
-    def dated(self, turn: turning.Turn, schema: pl.Schema) -> pl.DataFrame:
+    def dated(
+        self, swap: Callable[[pl.DataFrame, pl.Series], pl.DataFrame], schema: pl.Schema
+    ) -> pl.DataFrame:
         """The prices with their match and their moment."""
         raw, facts, at = self.raw, self.facts, self.at
-        if self.rows["_turned"].any():
-            raw = turn(raw, self.rows["_turned"].gather(at))
+        if self.rows["_swapped"].any():
+            raw = swap(raw, self.rows["_swapped"].gather(at))
         closing = raw["closing"].fill_null(False).to_numpy()
-        known_at = raw["known_at"].to_physical().fill_null(_NEVER).to_numpy(writable=True)
-        dated = known_at != _NEVER
+        known_at = raw["known_at"].to_physical().fill_null(NEVER).to_numpy(writable=True)
+        dated = known_at != NEVER
         if raw["local"].any():
             local = dated & raw["local"].fill_null(False).to_numpy()
             known_at[local] -= facts["offset"][at[local]]
@@ -105,9 +108,7 @@ class _Stack:
         if not len(at := self.at[which]):
             return []
         seasons = self.rows.select("competition", "season", "date")[at]
-        seasons = seasons.group_by("competition", "season").agg(
-            first=pl.col("date").min(), last=pl.col("date").max(), count=pl.len()
-        )
+        seasons = seasons.group_by("competition", "season").agg(**SPAN, count=pl.len())
         return [
             Finding(kind, text, (name,), (), first, last, count)
             for name, _, first, last, count in seasons.sort("competition", "season").rows()
@@ -135,7 +136,7 @@ def price_facts(rows: pl.DataFrame) -> pl.DataFrame:
     published = timetabled & pl.col("_known")
     today = datetime.combine(datetime.now(UTC), time(), UTC)
     return rows.select(
-        *("_batch", "row", "_turned", "competition", "season", "date"),
+        *("_batch", "row", "_swapped", "competition", "season", "date"),
         pl.col("match_id").fill_null(0),  # a shoot-out with no result is no match
         kickoff=pl.coalesce("kickoff", latest_kickoff()),
         latest=latest_kickoff(),

@@ -6,6 +6,7 @@ import polars as pl
 from scoreline.arrays import Ints
 from scoreline.history.labels import distinct_rows
 from scoreline.sources.joining.clubs import Clubs
+from scoreline.sources.joining.expressions import CLUBS, IN_LEAGUE, arrays
 from scoreline.teams import likeness
 
 _LEAST_COMPLETE = 4  # other clubs with the full count of matches
@@ -14,11 +15,11 @@ _LEAST_COMPLETE = 4  # other clubs with the full count of matches
 def fill_schedules(rows: pl.DataFrame, clubs: Clubs) -> None:
     """Merge a short or long form of a name, if its matches complete that club's season."""
     league = rows.select("_batch", "competition", "season", "date", "_home", "_away", "stage")
-    league = league.filter(pl.col("stage").is_null() | (pl.col("stage") == "league"))
+    league = league.filter(IN_LEAGUE)
     if league.is_empty():
         return
     sheet = distinct_rows(league.select("_batch", "competition", "season"))[1]
-    day, home, away = (league[name].to_physical().to_numpy() for name in ("date", "_home", "_away"))
+    day, home, away = arrays(league, "date", *CLUBS)
     names = [side.bare for side in clubs.sides.all]
     for number, pairs in _complements(sheet, home, away).items():
         alike = [pair for pair in pairs if _alike(*(names[club] for club in pair))]

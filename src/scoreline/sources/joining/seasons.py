@@ -7,6 +7,7 @@ import polars as pl
 
 from scoreline.arrays import Ints
 from scoreline.competitions import INTERNATIONAL, lookup
+from scoreline.history.moments import to_day
 from scoreline.history.results import encode
 
 _SHORTEST_BREAK = 14
@@ -44,13 +45,13 @@ def _seasons(part: pl.DataFrame) -> tuple[list[str], Ints]:
         calendar = _plays_in_summer(part["date"]) if calendar is None else calendar
         names, codes = _infer(part["date"].to_physical().to_numpy(), calendar)
     return (
-        encode(_spread(stated, pl.Series(names).gather(codes)))
+        encode(_stated_or_usual(stated, pl.Series(names).gather(codes)))
         if stated.count()
         else (names, codes)
     )
 
 
-def _spread(stated: pl.Series, inferred: pl.Series) -> pl.Series:
+def _stated_or_usual(stated: pl.Series, inferred: pl.Series) -> pl.Series:
     """Where some rows of an inferred season state a name for it, the others take that name."""
     both = pl.DataFrame({"stated": stated, "inferred": inferred})
     usual = pl.col("stated").drop_nulls().mode().min().over("inferred")
@@ -70,7 +71,9 @@ def _infer(days: Ints, calendar: bool) -> tuple[list[str], Ints]:
     breaks = np.diff(played, prepend=played[0] - 365)
     starts = []
     for year in years:
-        opens, closes = (_day(year, month) for month in ((1, 7) if calendar else (7, 11)))
+        opens, closes = (
+            to_day(date(year, month, 1)) for month in ((1, 7) if calendar else (7, 11))
+        )
         inside = np.arange(*played.searchsorted([opens, closes]))
         if len(inside) and breaks[inside].max() >= _SHORTEST_BREAK:
             starts.append(played[inside[breaks[inside].argmax()]])
@@ -80,7 +83,3 @@ def _infer(days: Ints, calendar: bool) -> tuple[list[str], Ints]:
             starts.append(closes if ran_late else opens)
     names = [str(year) if calendar else f"{year}/{(year + 1) % 100:02}" for year in years]
     return names, np.searchsorted(starts, days, "right") - 1
-
-
-def _day(year: int, month: int) -> int:
-    return (date(year, month, 1) - date(1970, 1, 1)).days

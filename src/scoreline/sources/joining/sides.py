@@ -14,6 +14,8 @@ from scoreline.arrays import Ints
 from scoreline.competitions import INTERNATIONAL
 from scoreline.groups import distinct
 from scoreline.history.labels import distinct_rows
+from scoreline.history.schema import SIDES
+from scoreline.sources.joining.expressions import score_code
 from scoreline.teams import kinds
 from scoreline.teams.kinds import STATED, Kind
 
@@ -49,7 +51,7 @@ class Sides:
             rows.select(name=side, origin=f"{side}_country", kind=f"{side}_kind").with_columns(
                 scope=scope
             )
-            for side in ("home", "away")
+            for side in SIDES
         )
         found, numbers = distinct_rows(both)
         # Number them row by row, and not all the home sides first.
@@ -75,7 +77,7 @@ class Sides:
         listed, ends = other.tolist(), own.searchsorted(np.arange(size + 1)).tolist()
         return [listed[start:end] for start, end in pairwise(ends)]
 
-    def diary(self, sides: Sequence[int]) -> pl.DataFrame:
+    def schedule(self, sides: Sequence[int]) -> pl.DataFrame:
         """A row for each match of some sides, with its score as they see it."""
         wanted = np.zeros(len(self.all), dtype=bool)
         wanted[list(sides)] = True
@@ -87,7 +89,7 @@ class Sides:
                     side=self.of_rows[n, at],
                     opponent=self.of_rows[1 - n, at],
                     day=pl.col("date").to_physical(),
-                    score=pl.col(goals[0]).cast(pl.Int32) * 1000 + pl.col(goals[1]),
+                    score=score_code(*map(pl.col, goals)),
                     file="_batch",
                 )
             )

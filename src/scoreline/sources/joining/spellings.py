@@ -1,4 +1,4 @@
-"""The table of each club's spellings, with the ground on which each was merged."""
+"""The table of each club's spellings, with the reason for each merge."""
 
 import polars as pl
 

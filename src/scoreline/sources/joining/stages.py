@@ -29,7 +29,7 @@ def add_stages(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _mark_matchdays(rows: pl.DataFrame) -> pl.DataFrame:
-    """Three or more rounds of a cup with the same teams and size put nobody out."""
+    """Three or more rounds of a cup with the same teams and size are a group stage."""
     unclear = ((rows["stage"] == "cup") & rows["round"].is_not_null()).fill_null(False)
     if not unclear.any():
         return rows

@@ -1,4 +1,4 @@
-"""Signs, within one file, that it was not made with care."""
+"""Signs, within one file, that its scores may be wrong."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,8 +8,10 @@ import polars as pl
 
 from scoreline.competitions import INTERNATIONAL
 from scoreline.history.findings import Finding
+from scoreline.history.schema import SIDES
 from scoreline.sources.batch import Batch
 from scoreline.sources.joining.clubs import Clubs
+from scoreline.sources.joining.expressions import CLUBS, finding_about
 from scoreline.sources.readers import own
 
 _LEAST_SIGNS = 3
@@ -24,9 +26,7 @@ def demote_suspects(
     for file, count in _respelled(rows, clubs).items():
         if count >= _LEAST_SIGNS and batches[file].source != own.SOURCE:
             signs[file].append(f"spells {count} clubs in two ways in one season")
-    too_many = pl.any_horizontal(
-        pl.col(f"{s}_half_time") > pl.col(f"{s}_goals") for s in ("home", "away")
-    )
+    too_many = pl.any_horizontal(pl.col(f"{s}_half_time") > pl.col(f"{s}_goals") for s in SIDES)
     impossible = rows.select("_batch").filter(rows.select(too_many).to_series())["_batch"]
     for file, count in impossible.value_counts().rows():
         if count >= max(_LEAST_SIGNS, batches[file].matches.height / 200):
@@ -35,9 +35,7 @@ def demote_suspects(
         listed = rows.select("competition", "date").filter(rows["_batch"] == file)
         text = f"{batches[file].name} {' and '.join(signs[file])}"
         text += ", so check its scores against another source"
-        names = tuple(listed["competition"].unique().sort())
-        days = listed.select(first=pl.col("date").min(), last=pl.col("date").max()).row(0)
-        findings.append(Finding("suspect-source", text, names, (), *days))
+        findings.append(finding_about(listed, "suspect-source", text))
     return rows.with_columns(pl.col("_rank") + pl.col("_batch").is_in(list(signs)) * _DEMOTION)
 
 
@@ -60,7 +58,7 @@ def _respelled(rows: pl.DataFrame, clubs: Clubs) -> dict[int, int]:
     sheets = rows.select("_batch", "_season")
     used = pl.concat(
         sheets.with_columns(side=at, club=rows[name]).filter(varied[at])
-        for at, name in zip(clubs.sides.of_rows, ("_home", "_away"), strict=True)
+        for at, name in zip(clubs.sides.of_rows, CLUBS, strict=True)
     )
     twice = used.unique().group_by("_batch", "_season", "club").len().filter(pl.col("len") > 1)
     counts = twice.group_by("_batch", "_season").len().group_by("_batch").agg(pl.col("len").max())

@@ -1,4 +1,4 @@
-"""Dates and local times as moments. Where the zone is in doubt, a fact is known at the latest."""
+"""Dates and local times as moments. Where the zone is unknown, the latest one is assumed."""
 
 from datetime import timedelta
 
@@ -7,14 +7,12 @@ import polars as pl
 from scoreline import countries
 from scoreline.groups import largest
 from scoreline.history.labels import distinct_rows
+from scoreline.history.moments import DAY, HOUR, LONG_RESULT_DELAY, MINUTE, RESULT_DELAY
 from scoreline.history.schema import MOMENT
+from scoreline.sources.joining.expressions import IS_TIE
 
-# From kick-off until the result is safely known, without and with extra time.
-RESULT_DELAY, LONG_RESULT_DELAY = timedelta(minutes=135), timedelta(minutes=195)
-_MINUTE = 60_000_000
-_HOUR = 60 * _MINUTE
-_LAST_OFFSET = -12 * _HOUR  # of the zone in which a day ends last
-_PAST_MIDNIGHT = 2 * _HOUR  # that an evening match may run
+_LAST_OFFSET = -12 * HOUR  # of the zone in which a day ends last
+_PAST_MIDNIGHT = 2 * HOUR  # that an evening match may run
 
 
 def add_moments(rows: pl.DataFrame) -> pl.DataFrame:
@@ -24,8 +22,8 @@ def add_moments(rows: pl.DataFrame) -> pl.DataFrame:
     have started, and `_day_end` the moment by which a match of that date has ended.
     """
     minute = pl.col("local_minute").cast(pl.Int64)
-    midnight = (pl.col("date").to_physical().cast(pl.Int64) + 1) * 24 * _HOUR
-    clock = rows.select(midnight + (minute.fill_null(1440) - 1440) * _MINUTE).to_series()
+    midnight = (pl.col("date").to_physical().cast(pl.Int64) + 1) * DAY
+    clock = rows.select(midnight + (minute.fill_null(1440) - 1440) * MINUTE).to_series()
     zones = _zones(rows)
     main = _offsets(clock, zones["main"])
     wide = zones.select(pl.when(pl.col("latest") != pl.col("main")).then("latest")).to_series()
@@ -52,11 +50,10 @@ def latest_kickoff() -> pl.Expr:
 
 def final_whistle() -> pl.Expr:
     """The moment by which a row's match has surely ended."""
-    longer = pl.col("winner").is_not_null() | pl.col("stage").is_in(["playoff", "knockout", "cup"])
+    longer = pl.col("winner").is_not_null() | IS_TIE
     delay = pl.when(longer).then(LONG_RESULT_DELAY).otherwise(RESULT_DELAY)
-    return latest_kickoff() + pl.when(pl.col("kickoff").is_null()).then(timedelta()).otherwise(
-        delay
-    )
+    untimed = pl.col("kickoff").is_null()
+    return latest_kickoff() + pl.when(untimed).then(timedelta()).otherwise(delay)
 
 
 def _zones(rows: pl.DataFrame) -> pl.DataFrame:
@@ -84,14 +81,14 @@ def _offsets(clock: pl.Series, zones: pl.Series) -> pl.Series:
     if not zones.count():
         return offsets
     times, at = distinct_rows(
-        pl.DataFrame({"zone": zones, "clock": (clock - clock.min()) // _MINUTE})
+        pl.DataFrame({"zone": zones, "clock": (clock - clock.min()) // MINUTE})
     )
-    times = times.with_columns(pl.col("clock") * _MINUTE + clock.min()).with_row_index()
+    times = times.with_columns(pl.col("clock") * MINUTE + clock.min()).with_row_index()
     offsets = offsets.head(times.height).rechunk()
     for (zone,), part in times.drop_nulls().partition_by("zone", as_dict=True).items():
         offset = _offset(part["clock"], str(zone))
         if offset.has_nulls():  # a time that the clocks skipped
-            offset = offset.fill_null(_offset(part["clock"] - 24 * _HOUR, str(zone)))
+            offset = offset.fill_null(_offset(part["clock"] - DAY, str(zone)))
         offsets.scatter(part["index"], offset)
     return offsets[at]
 

@@ -1,4 +1,4 @@
-"""The grounds on which sides become one club, in the order in which they are tried."""
+"""The reasons for which sides are merged into one club, in the order in which they are tried."""
 
 from collections import defaultdict
 from collections.abc import Hashable
@@ -25,7 +25,7 @@ def unite(rows: pl.DataFrame, clubs: Clubs, merges: Pairs) -> pl.DataFrame:
         _merge_alike(clubs, by_name, "same name", placed)
         _merge_alike(clubs, by_alias, "shipped alias", placed)
     for name, into in merges:
-        clubs.obey(name, into)
+        clubs.merge_as_told(name, into)
     if rows.item(0, "_batch") != rows.item(-1, "_batch"):
         clubs.merge_all(evidence.same_results(clubs.number(rows)), "same results")
     names = [side.bare for side in sides]

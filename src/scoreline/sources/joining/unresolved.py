@@ -13,6 +13,7 @@ from scoreline.history.findings import Finding
 from scoreline.history.moments import to_date
 from scoreline.sources.joining import evidence
 from scoreline.sources.joining.clubs import Clubs
+from scoreline.sources.joining.expressions import CLUBS, IN_LEAGUE, arrays
 from scoreline.sources.readers import international
 from scoreline.teams import kinds, likeness
 
@@ -25,28 +26,28 @@ def unresolved_names(rows: pl.DataFrame, clubs: Clubs, names: list[str]) -> list
     unknown = [club for club in sorted(set(clubs.groups.leader)) if not clubs.shipped(club)]
     if not unknown:
         return []
-    census = _Census(rows, clubs, names)
+    index = _ClubIndex(rows, clubs, names)
     found: list[Finding] = []
     stand_ins = defaultdict(list)
     for pair in evidence.shared_opponents(rows):
-        for one, other in (pair, pair[::-1]) if census.same_competition(*pair) else ():
+        for one, other in (pair, pair[::-1]) if index.same_competition(*pair) else ():
             stand_ins[one].append(other)
     paired: set[frozenset[int]] = set()
     for club in reversed(unknown):
-        if club in census.vouched or club not in census.matches:
+        if club in index.vouched or club not in index.matches:
             continue
         alike = [
             other
-            for other in census.alike(club, stand_ins[club])
+            for other in index.alike(club, stand_ins[club])
             if frozenset((club, other)) not in paired
         ]
         paired.update(frozenset((club, other)) for other in alike)
         if alike:
-            found.append(census.finding(club, alike))
-        elif census.only_in_fixtures(club):
-            absent = {names[other]: other for other in census.absent_from(club)}
+            found.append(index.finding(club, alike))
+        elif index.only_in_fixtures(club):
+            absent = {names[other]: other for other in index.absent_from(club)}
             close = teams.suggest(names[club], list(absent), limit=2, least=75)
-            found.append(census.finding(club, [absent[name] for name in close]))
+            found.append(index.finding(club, [absent[name] for name in close]))
     return sorted(found, key=lambda one: (one.kind, one.teams))
 
 
@@ -70,7 +71,7 @@ def _misspelt(name: str, key: str, others: Sequence[str], keys: Sequence[str]) -
     return [at for *_, at in close if likeness.marks(name) == likeness.marks(others[at])]
 
 
-class _Census:
+class _ClubIndex:
     """Where each club appears. A sheet is one file's share of one competition's season."""
 
     def __init__(self, rows: pl.DataFrame, clubs: Clubs, names: list[str]) -> None:
@@ -91,7 +92,7 @@ class _Census:
             pl.col("_away").unique(),
         )
         ties = rows["competition"].filter(rows["stage"].is_in(["cup", "knockout"]))
-        leagues = rows["competition"].filter(rows["stage"].fill_null("league") == "league")
+        leagues = rows.select(pl.col("competition").filter(IN_LEAGUE)).to_series()
         self.cups = set(ties.unique()) - set(leagues.unique()) if len(ties) else set()
         places = []
         for n, (batch, _, competition, source, results, homes, aways) in enumerate(sheets.rows()):
@@ -200,15 +201,13 @@ class _Census:
         return bool(together) and bool(self.rows.select((lost & last).any()).item())
 
     def _opponents(self, club: int) -> dict[int, int]:
-        clubs, days, opponents = self._diary
+        clubs, days, opponents = self._schedule
         own = slice(*clubs.searchsorted(np.array([club, club + 1], dtype=clubs.dtype)))
         return dict(zip(days[own].tolist(), opponents[own].tolist(), strict=True))
 
     @cached_property
-    def _diary(self) -> Ints:
+    def _schedule(self) -> Ints:
         """Rows of clubs, days and opponents, in order of club."""
-        day, home, away = (
-            self.rows[c].to_physical().to_numpy() for c in ("date", "_home", "_away")
-        )
+        day, home, away = arrays(self.rows, "date", *CLUBS)
         both = np.hstack([[home, day, away], [away, day, home]], dtype=np.int32)
         return np.take(both, pl.Series(both[0]).arg_sort().to_numpy(), axis=1)

@@ -79,10 +79,12 @@ def _likely(clubs: Clubs, club: int, index: dict[tuple[str | None, str], set[int
 
 
 def _records(clubs: Clubs, wanted: set[int]) -> dict[int, _Record]:
-    diary = clubs.sides.diary([member for club in wanted for member in clubs.groups.members(club)])
-    diary = diary.with_columns(club=pl.Series(clubs.groups.leader).gather(diary["side"]))
+    schedule = clubs.sides.schedule(
+        [member for club in wanted for member in clubs.groups.members(club)]
+    )
+    schedule = schedule.with_columns(club=pl.Series(clubs.groups.leader).gather(schedule["side"]))
     played = pl.col("day").filter(pl.col("score").is_not_null())
-    by_club = diary.group_by("club").agg(played.unique().sort(), pl.col("file").unique())
+    by_club = schedule.group_by("club").agg(played.unique().sort(), pl.col("file").unique())
     return {
         club: _Record(
             {side.bare for side in clubs.members(club)},

@@ -9,15 +9,23 @@ A reader of JSON or of text sets `FORM` to "json" or "text". One whose scores in
 unmarked, sets `COUNTS_EXTRA_TIME`.
 """
 
-import pkgutil
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import Literal
 
 
+def readers() -> Iterator[ModuleType]:
+    """football-data's reader comes first, so that its files import none of the others."""
+    yield import_module(f"{__name__}.football_data")
+    yield from _every_reader()
+
+
 @cache
-def readers() -> list[ModuleType]:
+def _every_reader() -> list[ModuleType]:
+    import pkgutil
+
     names = (f"{__name__}.{module.name}" for module in pkgutil.iter_modules(__path__))
     return sorted(map(import_module, names), key=lambda reader: reader.TRUST)
 
@@ -29,8 +37,12 @@ def reader_of(content: object, form: Literal["table", "json", "text"]) -> Module
 
 def trust(source: str) -> int:
     """A source with no reader of its own, such as a list of shoot-outs, comes last."""
-    return next((reader.TRUST for reader in readers() if source == reader.SOURCE), 100)
+    return getattr(_reader_named(source), "TRUST", 100)
 
 
 def counts_extra_time(source: str) -> bool:
-    return any(source == r.SOURCE and hasattr(r, "COUNTS_EXTRA_TIME") for r in readers())
+    return hasattr(_reader_named(source), "COUNTS_EXTRA_TIME")
+
+
+def _reader_named(source: str) -> ModuleType | None:
+    return next((reader for reader in readers() if source == reader.SOURCE), None)

@@ -1,15 +1,15 @@
 """Replies of API-Football's v3 `/fixtures`."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 from scoreline.competitions import INTERNATIONAL, identify
+from scoreline.history.schema import SIDES
 from scoreline.sources import grounds, rounds
 from scoreline.sources.batch import Batch
-from scoreline.sources.records import Record, gather, goals_of, label, pair, status, when
+from scoreline.sources.records import Record, decided, gather, goals_of, label, pair, status, when
 from scoreline.sources.sheets import cells
-from scoreline.sources.ties import decided
+from scoreline.sources.sheets.scores import less
 
 SOURCE = "api-football"
 TRUST = 35
@@ -52,13 +52,12 @@ def recognises(item: Record) -> bool:
 
 
 def parse(items: list[Any], document: Record, name: str) -> Batch:
-    batch = gather(name, SOURCE, items, _match, _READINGS)
-    return replace(batch, matches=grounds.with_finals(batch.matches))
+    return gather(name, SOURCE, items, _match, _READINGS)
 
 
 def _match(item: Record) -> Record | None:
     fixture, league = item["fixture"], item.get("league") or {}
-    home, away = (item["teams"][side].get("name") for side in ("home", "away"))
+    home, away = (item["teams"][side].get("name") for side in SIDES)
     if not home or not away:
         return None
     name, country = label(league.get("name")), label(league.get("country"))
@@ -98,9 +97,9 @@ def _score(item: Record, code: str) -> Record:
         return half_time | decided(ninety or final, None, kicks)
     if ninety is None or (ninety == final and (code == "AET" or any(extra or ()))):
         # Some older matches repeat `goals` as `fulltime`, or as `extratime`.
-        ninety = (final[0] - extra[0], final[1] - extra[1]) if extra and extra != final else None
+        ninety = less(final, extra) if extra and extra != final else None
     match = half_time | decided(ninety, final, kicks)
-    through = [side for side in ("home", "away") if item["teams"][side].get("winner")]
+    through = [side for side in SIDES if item["teams"][side].get("winner")]
     return match | {"winner": match["winner"] or next(iter(through), None)}
 
 
@@ -110,7 +109,7 @@ def _statistics(item: Record) -> Record:
         side["team"]["name"]: {one["type"]: one["value"] for one in side["statistics"]}
         for side in item.get("statistics") or ()
     }
-    home, away = (by_team.get(item["teams"][side]["name"], {}) for side in ("home", "away"))
+    home, away = (by_team.get(item["teams"][side]["name"], {}) for side in SIDES)
     if not (any(home.values()) and any(away.values())):
         return {}
     found: Record = {}

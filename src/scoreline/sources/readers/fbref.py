@@ -4,49 +4,45 @@ import re
 
 from scoreline.competitions import identify
 from scoreline.countries import country
+from scoreline.history.schema import SIDES
 from scoreline.sources import grounds, rounds
 from scoreline.sources.batch import Batch, Options
-from scoreline.sources.exports import Export, Fields, in_competition
-from scoreline.sources.records import Record, pair
+from scoreline.sources.exports import Export, in_competition
+from scoreline.sources.published import NOT_NEEDED, Fields
+from scoreline.sources.records import Record, decided, pair
 from scoreline.sources.sheets import cells, scores
 from scoreline.sources.sheets.dates import parse_clock
+from scoreline.sources.sheets.scores import Pair
+from scoreline.sources.sheets.statuses import SHOOTOUT
 from scoreline.sources.sheets.table import Table
-from scoreline.sources.ties import decided
 
 SOURCE = "fbref"
 TRUST = 60
 
-_SCORE = re.compile(r"(?:\((\d+)\) *)?(\d\d?) *[-–—−:] *(\d\d?)(?: *\((\d+)\))?")
 _STATUSES = {
     "awarded": r"award|forfeit|walkover",
     "cancelled": r"cancel|annul|void",
     "scheduled": r"postponed|suspended|abandoned",
 }
 _UNUSED = {
-    "Day|game|game_id|Match Report|MatchURL|Attendance|Venue": "not a fact that forecasts use",
+    "Day|game|game_id|Match Report|MatchURL|Attendance|Venue": NOT_NEEDED,
     "season|Season_End_Year": "seasons follow from the dates",
     "Tier": "tiers follow from the competitions",
 }
 
 
-def _score(text: str) -> tuple[tuple[int, int], tuple[int, int] | None]:
+def _score(text: str) -> tuple[Pair, Pair | None]:
     """`(5) 2–2 (4)` is a score and its shoot-out."""
-    found = _SCORE.fullmatch(text.lstrip("'"))
-    if not found:
-        scores.written(text)  # says so if a spreadsheet has made a date of it
+    said = scores.written(text)
+    if not said.main or said.marks != ({SHOOTOUT} if said.kicks else set()):
         raise ValueError("which is not a score such as 2–1 or (5) 2–2 (4)")
-    kicks = (int(found[1]), int(found[4])) if found[1] and found[4] else None
-    return (int(found[2]), int(found[3])), kicks
+    return said.main, said.kicks
 
 
 def _is_women(text: str) -> bool:
     if text.upper() not in ("M", "F", "FALSE"):  # R reads a column of F as FALSE
         raise ValueError("which is neither M nor F")
     return text.upper() != "M"
-
-
-def _number(text: str) -> str:
-    return re.sub(r"[.,]0$", "", cells.name(text))
 
 
 _FIELDS: Fields = {
@@ -62,20 +58,17 @@ _FIELDS: Fields = {
     "competition": ("league|Competition_Name", cells.name),
     "country": ("Country", cells.name),
     "gender": ("Gender", _is_women),
-    "week": ("Wk|week", _number),
-    "round": ("Round", _number),
+    "week": ("Wk|week", cells.round_name),
+    "round": ("Round", cells.round_name),
     "referee": ("Referee", cells.name),
     "notes": ("Notes", str),
 }
 
 
 def recognises(table: Table) -> bool:
-    def has(*headers: str) -> bool:
-        return all(table.find(*spellings.split("|")) for spellings in headers)
-
-    site = has("Score") and (has("Match Report") or has("xG.1", "Wk"))
-    r = has("HomeGoals", "AwayGoals", "Season_End_Year|MatchURL")
-    return has("Date", "Home|home_team", "Away|away_team") and (site or r)
+    site = table.has("Score") and (table.has("Match Report") or table.has("xG.1", "Wk"))
+    r = table.has("HomeGoals", "AwayGoals", "Season_End_Year|MatchURL")
+    return table.has("Date", "Home|home_team", "Away|away_team") and (site or r)
 
 
 def parse(table: Table, options: Options) -> Batch:
@@ -135,7 +128,7 @@ def _take_flags(rows: list[Record]) -> None:
     if 2 * sum(map(all, names)) <= len(rows):
         return
     for row, sides in zip(rows, names, strict=True):
-        for side, found in zip(("home", "away"), sides, strict=True):
+        for side, found in zip(SIDES, sides, strict=True):
             if found:
                 row[side] = found["name"]
                 flag = {"sct": "SCO", "wls": "WAL"}.get(found["flag"], found["flag"].upper())
@@ -158,12 +151,12 @@ def _outcome(row: Record, first_leg: Record | None) -> Record:
         deficit = before[0] - before[1] if before else 0
     extra = final if "extra time" in notes else None
     match = decided(None if extra else final, extra, kicks, deficit=deficit)
-    named = (side for side in ("home", "away") if f"{row[side].lower()} won" in notes)
+    named = (side for side in SIDES if f"{row[side].lower()} won" in notes)
     winner = match.get("winner") if kicks else next(named, match.get("winner"))
     return {"home_goals": None, "away_goals": None} | match | {"winner": winner}
 
 
-def _final(row: Record) -> tuple[tuple[int, int] | None, tuple[int, int] | None]:
+def _final(row: Record) -> tuple[Pair | None, Pair | None]:
     goals = row.get("home_goals"), row.get("away_goals")
     if row.get("score"):
         return row["score"][0], row["score"][1]

@@ -1,15 +1,13 @@
 """Replies of football-data.org's v4 match lists."""
 
-from dataclasses import replace
 from typing import Any
 
 from scoreline.competitions import identify
 from scoreline.history.schema import AVERAGE
 from scoreline.sources import grounds, rounds
 from scoreline.sources.batch import Batch
-from scoreline.sources.records import Record, gather, goals_of, label, pair, status, when
-from scoreline.sources.sheets.scores import ahead
-from scoreline.sources.ties import Goals, decided
+from scoreline.sources.records import Record, decided, gather, goals_of, label, pair, status, when
+from scoreline.sources.sheets.scores import ahead, less
 
 SOURCE = "football-data.org"
 TRUST = 30
@@ -43,8 +41,7 @@ def recognises(item: Record) -> bool:
 
 
 def parse(items: list[Any], document: Record, name: str) -> Batch:
-    batch = gather(name, SOURCE, items, lambda item: _match(document | item), _READINGS)
-    return replace(batch, matches=grounds.with_finals(batch.matches))
+    return gather(name, SOURCE, items, lambda item: _match(document | item), _READINGS)
 
 
 def _match(item: Record) -> Record | None:
@@ -99,16 +96,12 @@ def _score(score: Record) -> Record:
         return half_time | pair("goals", *final)
     through = {"HOME_TEAM": "home", "AWAY_TEAM": "away"}.get(score.get("winner") or "")
     if duration == "EXTRA_TIME":
-        return half_time | decided(ninety or (extra and _less(final, extra)), final)
-    if kicks and min(_less(final, kicks)) >= 0:
-        final = _less(final, kicks)
+        return half_time | decided(ninety or (extra and less(final, extra)), final)
+    if kicks and min(less(final, kicks)) >= 0:
+        final = less(final, kicks)
     elif final[0] != final[1] and not ninety:
         # The kicks cannot be told from the goals.
         return half_time | {"status": "drawn", "winner": through or ahead(*final)}
-    ninety = ninety or _less(final, extra or (0, 0))
+    ninety = ninety or less(final, extra or (0, 0))
     winner = (ahead(*kicks) if kicks else None) or through
     return half_time | pair("goals", *ninety) | {"winner": winner}
-
-
-def _less(goals: Goals, others: Goals) -> tuple[int, int]:
-    return goals[0] - others[0], goals[1] - others[1]

@@ -2,17 +2,16 @@
 
 import re
 from calendar import isleap
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from scoreline.competitions import Competition, identify
 from scoreline.countries import in_title
+from scoreline.history.schema import SIDES
 from scoreline.sources import grounds, rounds
 from scoreline.sources.batch import Batch
-from scoreline.sources.records import Record, gather, label, pair, stamp, status
+from scoreline.sources.records import Record, decided, gather, label, pair, stamp, status
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.dates import Clock, parse_clock, parse_date, to_utc
-from scoreline.sources.ties import decided
 
 SOURCE = "openfootball"
 TRUST = 50
@@ -70,8 +69,7 @@ def recognises(item: Record) -> bool:
 
 def parse(items: list[Any], document: Record, name: str) -> Batch:
     title = Title.of(str(document.get("name") or ""))
-    batch = gather(name, SOURCE, items, lambda item: _match(item, title), _READINGS)
-    return replace(batch, matches=grounds.with_finals(batch.matches))
+    return gather(name, SOURCE, items, lambda item: _match(item, title), _READINGS)
 
 
 def _match(item: Record, title: Title) -> Record | None:
@@ -107,7 +105,7 @@ def placed(
 ) -> Record | None:
     """The match in its competition, stage and time zone; None if its teams are undecided."""
     known = title.competition
-    for side in ("home", "away"):
+    for side in SIDES:
         if _PLACEHOLDER.fullmatch(match[side]):
             return None
         if club := _CLUB.fullmatch(match[side]):

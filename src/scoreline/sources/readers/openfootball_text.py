@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 
 from scoreline.errors import DataError
-from scoreline.sources import grounds, rounds
+from scoreline.history.moments import to_day
+from scoreline.history.schema import SIDES
+from scoreline.sources import rounds
 from scoreline.sources.batch import Batch, NoMatchesError
 from scoreline.sources.limits import check_rows
 from scoreline.sources.readers.openfootball import Title, placed, result
@@ -20,7 +22,6 @@ TRUST = 50
 FORM = "text"
 
 _LONGEST_LINE = 500
-_EPOCH = date(1970, 1, 1).toordinal()
 _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
@@ -83,10 +84,7 @@ def parse(text: str, name: str) -> Batch:
                 f"{name}, line {number} is {line.strip()[:80]!r}, {error}. "
                 "Correct it, or put # before it."
             ) from None
-    batch = to_batch(
-        name, SOURCE, schedule.matches, schedule.set_aside, tuple(_READINGS), _READINGS
-    )
-    return replace(batch, matches=grounds.with_finals(batch.matches))
+    return to_batch(name, SOURCE, schedule.matches, schedule.set_aside, tuple(_READINGS), _READINGS)
 
 
 @dataclass
@@ -135,7 +133,7 @@ class _Schedule:
             self._fixture(line, number)
 
     def _is_detail(self, word: str) -> bool:
-        teams = [match[side] for match in self.matches[-1:] for side in ("home", "away")]
+        teams = [match[side] for match in self.matches[-1:] for side in SIDES]
         return word in teams or word.lower() in _DETAILS
 
     def _begin(self, heading: str) -> None:
@@ -174,7 +172,7 @@ class _Schedule:
             self.set_aside["fixtures with no date"] += 1
             return
         heading = ", ".join(filter(None, (self.stage, self.round)))
-        match = {"row": number, "date": self.day.toordinal() - _EPOCH, "home": home, "away": away}
+        match = {"row": number, "date": to_day(self.day), "home": home, "away": away}
         match["round"] = self.round.replace("Gruppe ", "Group ") or None
         if home in self.groups and rounds.stage(heading) is None:
             heading = match["round"] = self.groups[home]

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from scoreline.competitions import identify, lookup
 from scoreline.sources import grounds, rounds
 from scoreline.sources.batch import Batch
-from scoreline.sources.records import Record, gather, label, pair, when
-from scoreline.sources.ties import LAST_ADDED_MINUTE, Goals, decided
+from scoreline.sources.records import LAST_ADDED_MINUTE, Record, decided, gather, label, pair, when
+from scoreline.sources.sheets.scores import Pair
 
 SOURCE = "openligadb"
 TRUST = 45
@@ -43,8 +42,7 @@ def recognises(item: Record) -> bool:
 
 
 def parse(items: list[Any], document: Record, name: str) -> Batch:
-    batch = gather(name, SOURCE, items, _match, _READINGS)
-    return replace(batch, matches=grounds.with_finals(batch.matches))
+    return gather(name, SOURCE, items, _match, _READINGS)
 
 
 def _lower(item: Record | None) -> Record:
@@ -114,7 +112,7 @@ def _period(result: Record) -> str:
     raise ValueError(f"which is a result of the unknown kind {result.get('resultName')!r:.40}")
 
 
-def _after_ninety(goals: Sequence[tuple[int, Goals]]) -> Goals:
+def _after_ninety(goals: Sequence[tuple[int, Pair]]) -> Pair:
     """Added time is counted on from 90, so an equaliser just after it is not in extra time."""
     score = max([(0, 0), *(goal for minute, goal in goals if minute <= 90)], key=sum)
     added = sorted((goal for minute, goal in goals if 90 < minute <= LAST_ADDED_MINUTE), key=sum)

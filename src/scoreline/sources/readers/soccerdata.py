@@ -3,12 +3,12 @@
 from scoreline.competitions import identify
 from scoreline.sources import grounds, rounds
 from scoreline.sources.batch import Batch, Options
-from scoreline.sources.exports import Export, Fields, in_competition
-from scoreline.sources.records import Record, status
+from scoreline.sources.exports import Export, in_competition
+from scoreline.sources.published import Fields
+from scoreline.sources.records import Record, decided, status
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.dates import to_utc
 from scoreline.sources.sheets.table import Table
-from scoreline.sources.ties import decided
 
 SOURCE = "soccerdata"
 TRUST = 85  # after the readers of its FBref, Understat and football-data tables
@@ -44,8 +44,7 @@ _FIELDS: Fields = {
 
 
 def recognises(table: Table) -> bool:
-    needed = ("league", "season", "game", "game_id", "date", "home_team", "away_team")
-    return all(map(table.find, needed))
+    return table.has("league", "season", "game", "game_id", "date", "home_team", "away_team")
 
 
 def parse(table: Table, options: Options) -> Batch:
@@ -70,6 +69,6 @@ def _match(row: Record, *, marked: bool) -> Record:
     if marked and (ending is None or ending in _LONGER):
         match["home_goals"] = match["away_goals"] = None
     if ending in _LONGER and row.get("home_goals") is not None:
-        kicks = [row.get("home_penalties") or 0, row.get("away_penalties") or 0]
+        kicks = row.get("home_penalties") or 0, row.get("away_penalties") or 0
         match |= decided(None, (row["home_goals"], row["away_goals"]), kicks)
     return grounds.hosted(match, known)

@@ -1,9 +1,9 @@
 """StatsBomb's match lists, as in its open data's `matches` folder."""
 
-from dataclasses import replace
 from typing import Any
 
 from scoreline.competitions import INTERNATIONAL, identify
+from scoreline.history.schema import SIDES
 from scoreline.sources import grounds, rounds
 from scoreline.sources.batch import Batch
 from scoreline.sources.records import Record, gather, label, pair, stamp, status
@@ -49,15 +49,14 @@ def recognises(item: Record) -> bool:
 
 
 def parse(items: list[Any], document: Record, name: str) -> Batch:
-    batch = gather(name, SOURCE, items, _match, _READINGS)
-    return replace(batch, matches=grounds.with_finals(batch.matches))
+    return gather(name, SOURCE, items, _match, _READINGS)
 
 
 def _match(item: Record) -> Record:
     about = item.get("competition") or {}
     name, country = label(about.get("competition_name")), label(about.get("country_name"))
     women = item["home_team"].get("home_team_gender") == "female"
-    if all(grounds.nation(item[f"{side}_team"][f"{side}_team_name"]) for side in ("home", "away")):
+    if all(grounds.nation(item[f"{side}_team"][f"{side}_team_name"]) for side in SIDES):
         country = INTERNATIONAL
     known = identify(name or "", country, women=women)
     heading = _name(item.get("competition_stage")) or ""
@@ -77,7 +76,7 @@ def _match(item: Record) -> Record:
         "venue_country": _name((item.get("stadium") or {}).get("country")),
         "neutral": item.get("neutral_ground"),
     }
-    for side in ("home", "away"):
+    for side in SIDES:
         team = item[f"{side}_team"]
         match[side] = team[f"{side}_team_name"]
         match[f"{side}_kind"] = "women" if women else None

@@ -9,7 +9,7 @@ from scoreline.sources.sheets import cells
 SOURCE = "understat"
 TRUST = 80  # its dates are the least reliable
 FORM = "json"
-LEAK = "not used: it is worked out from the match's own shots"
+LEAK = "it is worked out from the match's own shots"
 _READINGS = {
     "datetime": "date and kick-off",
     "h": "home team",
@@ -17,7 +17,7 @@ _READINGS = {
     "isResult": "status",
     "goals": "score",
     "xG": "xG",
-    "forecast": LEAK,
+    "forecast": f"not used: {LEAK}",
     "result": "not used: it follows from the score",
 }
 

@@ -1,9 +1,12 @@
 """Understat's matches as a table: from soccerdata, from worldfootballR, or its JSON flattened."""
 
 from scoreline.competitions import identify
+from scoreline.history.schema import LISTING, SIDES
 from scoreline.sources.batch import Batch, Options
-from scoreline.sources.exports import Export, Fields, at_utc, in_competition
+from scoreline.sources.exports import Export, in_competition
+from scoreline.sources.published import Fields
 from scoreline.sources.readers import understat
+from scoreline.sources.records import in_utc
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.table import Table
 
@@ -27,18 +30,10 @@ _FIELDS: Fields = {
     "has_xg": ("has_data", cells.flag),
 }
 _FORECASTS = "forecast_win|forecast_draw|forecast_loss|forecast_w|forecast_d|forecast_l|h_w|h_d|h_l"
-_AFTERWARDS = [
-    "points",
-    "expected_points",
-    "np_xg",
-    "np_xg_difference",
-    "ppda",
-    "deep_completions",
-    "deep",
-]
+_AFTERWARDS = "points|expected_points|np_xg|np_xg_difference|ppda|deep_completions|deep"
 _UNUSED = {
-    _FORECASTS: "it is worked out from the match's own shots",
-    "|".join(f"{side}_{name}" for side in ("home", "away", "h", "a") for name in _AFTERWARDS): (
+    _FORECASTS: understat.LEAK,
+    "|".join(f"{side}_{n}" for side in (*SIDES, "h", "a") for n in _AFTERWARDS.split("|")): (
         "it is known only after the match"
     ),
     "season|season_id": "seasons follow from the dates",
@@ -46,13 +41,12 @@ _UNUSED = {
     "|away_team_id|home_abbr|away_abbr|home_team_code|away_team_code|h_short_title"
     "|a_short_title": "a label",
 }
-_SIGNS = ("isResult", "home_team_code", "forecast_win", "h_title", "h_shotOnTarget")
+_SIGNS = "isResult|home_team_code|forecast_win|h_title|h_shotOnTarget"
 
 
 def recognises(table: Table) -> bool:
-    needed = ("date", "home", "away", "home_goals", "away_goals", "home_xg", "away_xg")
-    found = all(table.find(*_FIELDS[name][0].split("|")) for name in needed)
-    return found and bool(table.find(*_SIGNS))
+    needed = (*LISTING, "home_goals", "away_goals", "home_xg", "away_xg")
+    return table.has(_SIGNS, *(_FIELDS[name][0] for name in needed))
 
 
 def parse(table: Table, options: Options) -> Batch:
@@ -63,5 +57,7 @@ def parse(table: Table, options: Options) -> Batch:
             row["home_goals"] = row["away_goals"] = None
         if row["home_goals"] is None or row.get("has_xg") is False:
             row["home_xg"] = row["away_xg"] = None
-        matches.append(at_utc(in_competition(row, identify(row.get("competition") or ""))))
+        if any(row["clock"] or ()):  # its leagues are in Europe, where midnight is no time
+            row |= in_utc(row["date"], row["clock"])
+        matches.append(in_competition(row, identify(row.get("competition") or "")))
     return export.to_batch(SOURCE, matches, _UNUSED, options)

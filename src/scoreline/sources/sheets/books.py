@@ -15,7 +15,7 @@ from scoreline.sources.sheets.table import BLANKS, Table, unread
 
 # Stands for a cell that is no number, so that the price checks count its book as bad.
 _UNREADABLE = -999.0
-_MARKETS = ["1x2", "total", "handicap"]
+_MARKETS = MARKET.categories.to_list()
 
 
 class Book(NamedTuple):
@@ -37,11 +37,11 @@ def read_books(table: Table, books: Sequence[Book]) -> tuple[pl.DataFrame, Ints]
     """
     height = table.frame.height
     headers = [header for book in books for header in book[3:6] if header]
-    cells = pl.concat([table.frame.get_column(header) for header in headers])
+    cells = pl.concat([table[header] for header in headers])
     odds = _numbers(cells, parse_odds)
     column = dict(zip(headers, odds.reshape(len(headers), height), strict=True))
     for header in {book.line for book in books if isinstance(book.line, str)}:
-        column[header] = read_lines(table.frame.get_column(header))
+        column[header] = read_lines(table[header])
     grid = np.empty((4, len(books), height))
     for n, book in enumerate(books):
         for part, given_as in enumerate(book[3:]):

@@ -70,3 +70,8 @@ def season(text: str) -> str:
     if not found or (int(found[2]) + 1) % 100 != int(found[3]) or text in ("1920", "2021"):
         return text
     return f"{found[1] or (19 if int(found[2]) >= 50 else 20)}{found[2]}/{found[3]}"
+
+
+def round_name(text: str) -> str:
+    """A name, in which a spreadsheet's 3.0 is 3."""
+    return re.sub(r"^(\d+)[.,]0$", r"\1", name(text))

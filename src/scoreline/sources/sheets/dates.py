@@ -10,14 +10,13 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Floats
+from scoreline.history.moments import MINUTE, to_day
 from scoreline.history.schema import MOMENT
 from scoreline.sources.batch import DateOrder
 from scoreline.sources.sheets.table import Table
 from scoreline.sources.sheets.zones import ZONES
 from scoreline.teams import fold
 
-_MINUTE = 60_000_000
-_EPOCH = date(1970, 1, 1).toordinal()
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _PLAIN_DATE = re.compile(r"(\d{1,4})[-/](\d\d?)[-/](\d{1,4})")
 _CLOCK = re.compile(
@@ -60,8 +59,8 @@ def read_dates(
     zone: str = "UTC",
 ) -> tuple[pl.Series, pl.Series]:
     """Each row's date, and its moment in UTC where it has a time. A bare time is in `zone`."""
-    days, _, moments = _read(table, header, time_header, order, zone, None)
-    return _dates(days), _moments(moments)
+    times = read_times(table, header, time_header, order=order, zone=zone)
+    return times["date"], times["kickoff"]
 
 
 def read_times(
@@ -77,24 +76,10 @@ def read_times(
 
     Unless `strict`, a cell that is not a date is taken as empty.
     """
-    days, minutes, moments = _read(
-        table, header, time_header, order, zone, None if strict else Counter()
-    )
-    clock = pl.Series("local_minute", np.floor(minutes), nan_to_null=True).cast(pl.Int16)
-    return pl.DataFrame([_dates(days), _moments(moments), clock])
-
-
-def _read(
-    table: Table,
-    header: str,
-    time_header: str | None,
-    order: DateOrder | None,
-    zone: str | None,
-    set_aside: Counter[str] | None,
-) -> tuple[Floats, Floats, Floats]:
-    """Days since 1970, minutes after midnight, and minutes since 1970 in UTC."""
     order = order or date_order(table, header)
-    stamps = table.values(header, lambda text: parse_date(text, order), set_aside)
+    stamps = table.values(
+        header, lambda text: parse_date(text, order), None if strict else Counter()
+    )
     codes = table.distinct(header)[1]
     days = np.array([stamp[0] if stamp else np.nan for stamp in stamps])[codes]
     zones: dict[int | str | None, int] = {}
@@ -116,13 +101,23 @@ def _read(
             moments[at] -= np.array([_offset(hour, place) for hour in hours.tolist()])[which]
         else:
             moments[at] -= np.nan if place is None else place
-    return days, clocks[:, 0], moments
+    columns = (
+        ("date", days, pl.Date),
+        ("kickoff", np.rint(moments * 60) * 1e6, MOMENT),
+        ("local_minute", np.floor(clocks[:, 0]), pl.Int16),
+    )
+    return pl.DataFrame(
+        [
+            pl.Series(name, values, nan_to_null=True).cast(pl.Int64).cast(dtype)
+            for name, values, dtype in columns
+        ]
+    )
 
 
 def _without_false_midnights(clocks: list[Clock | None]) -> list[Clock | None]:
     """Spreadsheets and data frames write midnight for a date with no time.
 
-    With a zone it is a real time, unless it stands on every one of several days.
+    With a zone it is a real time, unless several days all have it.
     """
     real = len(clocks) < 3 or any(clock and clock[0] for clock in clocks)
     return [c if c and (c[0] or (real and c[1] is not None)) else None for c in clocks]
@@ -132,15 +127,6 @@ def _clocks(clocks: list[Clock | None], zones: dict[int | str | None, int]) -> F
     """Each clock's minutes, and the number of its zone in `zones`."""
     pairs = [(c[0], zones.setdefault(c[1], len(zones))) if c else (None, None) for c in clocks]
     return np.array(pairs, dtype=np.float64).reshape(-1, 2)
-
-
-def _dates(days: Floats) -> pl.Series:
-    return pl.Series("date", days, nan_to_null=True).cast(pl.Int32).cast(pl.Date)
-
-
-def _moments(minutes: Floats) -> pl.Series:
-    micros = pl.Series("kickoff", np.rint(minutes * 60) * 1e6, nan_to_null=True)
-    return micros.cast(pl.Int64).cast(MOMENT)
 
 
 def date_order(table: Table, header: str, usual: DateOrder | None = None) -> DateOrder:
@@ -182,7 +168,7 @@ def parse_date(text: str, order: DateOrder = "dmy") -> tuple[int, Clock | None]:
         parsed = date.min
     if not 1850 <= parsed.year <= 2200:
         raise ValueError("which is not a date. Write it as 2024-03-01")
-    return parsed.toordinal() - _EPOCH, clock
+    return to_day(parsed), clock
 
 
 def _parts(text: str, order: DateOrder) -> tuple[list[str], DateOrder, Clock | None]:
@@ -231,7 +217,7 @@ def to_utc(day: int, clock: Clock, zone: str) -> int:
     minute, offset = clock
     if not isinstance(offset, int):
         offset = _offset(day * 24 + int(minute // 60), offset or zone)
-    return (day * 1440 - offset) * _MINUTE + round(minute * _MINUTE)
+    return (day * 1440 - offset) * MINUTE + round(minute * MINUTE)
 
 
 @lru_cache(maxsize=1 << 15)

@@ -1,8 +1,9 @@
 """The tables in a file of any kind: text, JSON, Parquet, a workbook, an archive or gzip."""
 
 import io
-from collections.abc import Collection, Iterable, Iterator
-from pathlib import PurePosixPath
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import polars as pl
@@ -12,7 +13,7 @@ from scoreline.sources import limits
 from scoreline.sources.batch import NoMatchesError
 from scoreline.sources.sheets import nested, workbooks
 from scoreline.sources.sheets.layout import split_cells
-from scoreline.sources.sheets.table import Table, decode, from_frame, header_key, tidy
+from scoreline.sources.sheets.table import Table, distinct_headers, header_key, numbered, tidy
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", *WORKBOOKS, ".parquet", ".zip", ".gz")
@@ -23,25 +24,25 @@ Part = tuple[str, bytes | Table]
 
 
 def load_table(data: Any, name: str, expect: Iterable[str] = ()) -> Table:
-    """The table in a file's bytes, in text or in a data frame, with its cells trimmed.
+    """The table at a path, in a file's bytes or in a data frame, with its cells trimmed.
 
-    `expect` lists likely headers. They help to find the header under a title, and to choose among
-    the sheets of a workbook. Empty rows and repeats of the header are dropped.
+    Messages call it `name`, unless it has a path. `expect` lists likely headers, which help to
+    find the header under a title and to choose among the sheets of a workbook. Empty rows and
+    repeats of the header are dropped.
     """
     keys = {header_key(header) for header in expect}
-    if isinstance(data, bytes):
-        tables = [_table(part, content, keys) for part, content in unpack(data, name, keys)]
-    else:
-        tables = [_table(name, data, keys) if isinstance(data, str) else table_of_frame(data, name)]
+    if isinstance(data, str | os.PathLike):
+        data, name = read_bytes(Path(data)), str(data)
+    tables = [_table(part, content, keys) for part, content in unpack(data, name, keys)]
     if not tables:
         raise NoMatchesError(f"{name} has no data in it.")
     return tidy(max(tables, key=lambda table: len(keys.intersection(table.headers))))
 
 
-def _table(name: str, content: bytes | str | Table, expect: Collection[str]) -> Table:
+def _table(name: str, content: bytes | Table, expect: Collection[str]) -> Table:
     if isinstance(content, Table):
         return content
-    text = content if isinstance(content, str) else decode(content, name)
+    text = decode(content, name)
     if not is_json(text, name):
         return split_cells(text, name, expect)
     document = nested.load_json(text, name)
@@ -61,8 +62,10 @@ def is_packed(data: bytes) -> bool:
     return data.startswith((*_ZIP, _OLD_WORKBOOK, _GZIP))
 
 
-def unpack(data: bytes, name: str, expect: Collection[str] = ()) -> Iterator[Part]:
-    """Each part of a file, as a table or as bytes of text. Archives in archives are refused."""
+def unpack(data: Any, name: str, expect: Collection[str] = ()) -> Iterable[Part]:
+    """Each part of a file or frame, as a table or as bytes. Archives in archives are refused."""
+    if not isinstance(data, bytes):
+        return [(name, _table_of_frame(data, name))]
     limits.check_size(name, len(data))
     return _Unpacking(name, expect).parts(data, name, ("gzip", "archive"))
 
@@ -81,7 +84,7 @@ class _Unpacking:
         elif data.startswith(_OLD_WORKBOOK):
             yield from workbooks.sheets(data, name, self.expect)
         elif data.startswith(b"PAR1"):
-            yield name, table_of_frame(_parquet(data, name), name)
+            yield name, _table_of_frame(_parquet(data, name), name)
         else:
             yield name, data
 
@@ -149,18 +152,54 @@ def _parquet(data: bytes, name: str) -> pl.DataFrame:
         raise DataError(f"{name} is a damaged Parquet file. Write it again.") from None
 
 
-def table_of_frame(given: Any, name: str) -> Table:
+def _table_of_frame(given: Any, name: str) -> Table:
     """A Polars or pandas frame as text."""
     if isinstance(given, pl.DataFrame | pl.LazyFrame):
         frame = given.lazy().collect()
         if any(dtype.is_nested() for dtype in frame.dtypes):
             return nested.flatten(frame.to_dicts(), name)
-        return from_frame(frame, name)
+        return _as_text(frame, name)
     if not hasattr(given, "to_csv"):
         raise DataError(f"Cannot read a {type(given).__name__}. Pass paths or data frames.")
     # Through text, because converting pandas' own types would need PyArrow.
     text = given.to_csv(index=any(given.index.names))
     frame = pl.read_csv(text.encode(), infer_schema=False, has_header=False, raise_if_empty=False)
-    return from_frame(
+    return _as_text(
         frame.slice(1), name, [cell or "" for row in frame.head(1).rows() for cell in row]
     )
+
+
+def decode(data: bytes, name: str) -> str:
+    from bs4 import UnicodeDammit
+
+    if not data:
+        raise NoMatchesError(f"{name} is empty.")
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = found.unicode_markup
+    if text is None or found.contains_replacement_characters or "\0" in text[:4096]:
+        raise NoMatchesError(f"{name} is not text that can be read. Save it as UTF-8 CSV.")
+    return text
+
+
+def _as_text(frame: pl.DataFrame, name: str, headers: Sequence[str] = ()) -> Table:
+    """A typed frame as text, so that one set of rules reads every kind of table."""
+    limits.check_rows(name, frame.height)
+    limits.check_columns(name, frame.width)
+    flat = [
+        column.dt.to_string() if column.dtype.is_temporal() else column.cast(pl.String)
+        for column in frame
+        if column.dtype not in (pl.Object, pl.Binary)
+    ]
+    text = pl.DataFrame(flat)
+    text.columns = distinct_headers(headers or text.columns)
+    return Table(name, text, numbered(1, text.height))
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        limits.check_size(str(path), path.stat().st_size)
+        with path.open("rb") as file:
+            # A pipe has no size until it is read.
+            return file.read() if path.is_file() else file.read(limits.MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise DataError(f"Cannot read {path}: {error.strerror}.") from None

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from scoreline.errors import DataError
+from scoreline.history.schema import SIDES
 from scoreline.sources.limits import MAX_DEPTH, check_columns, check_rows, check_spread
 from scoreline.sources.sheets.table import Table, distinct_headers
 from scoreline.sources.sheets.words import readings
@@ -190,10 +191,8 @@ def _side(item: dict[str, Any]) -> str:
     values = [
         v for one in item.values() for v in (one.values() if isinstance(one, dict) else [one])
     ]
-    return next(
-        (v.lower() for v in values if isinstance(v, str) and v.lower() in ("home", "away")), ""
-    )
+    return next((v.lower() for v in values if isinstance(v, str) and v.lower() in SIDES), "")
 
 
 def _without_side(item: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in item.items() if value not in ("home", "away")}
+    return {key: value for key, value in item.items() if value not in SIDES}

@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 
 from scoreline.sources.sheets import statuses
 from scoreline.sources.sheets.statuses import AWARDED, CANCELLED, EXTRA_TIME, PLAYED, SHOOTOUT
+from scoreline.text import alphanumeric
 
 Pair = tuple[int, int]
-# How a score for extra time stands to the main one: it follows it, or repeats it, or holds only
-# the goals of extra time, which the main one includes or leaves out.
+# A score for extra time is the running total ("follows"), or a copy of the main score ("repeats"),
+# or only the goals of extra time, which are "included" in the main score or "left out" of it.
 ExtraTime = Literal["follows", "repeats", "included", "left out"]
 
 _DASH = r"\s*(?:[-–—−]{1,2}|[:x×])\s*"
@@ -38,7 +39,7 @@ class Written(NamedTuple):
     kicks: Pair | None = None
     marks: frozenset[str] = frozenset()  # statuses
 
-    def turned(self) -> "Written":
+    def swapped(self) -> "Written":
         """With the other side first."""
         main, ninety, half, extra, kicks = (pair and (pair[1], pair[0]) for pair in self[:5])
         return Written(main, ninety, half, extra, kicks, self.marks)
@@ -108,7 +109,7 @@ def _labelled(text: str) -> list[tuple[Pair | None, str | None]]:
 def _label(words: str) -> str | None:
     if not words.strip(" ./"):
         return None
-    label = _LABELS.get(re.sub(r"[\W_]", "", words)) or statuses.status(words.strip())
+    label = _LABELS.get(alphanumeric(words)) or statuses.status(words.strip())
     if not label:
         raise ValueError(
             f"in which {words.strip()!r} is not understood. After a score, write aet, pens, "
@@ -164,20 +165,20 @@ def settle(said: Written, extra_time: ExtraTime | None = None, deficit: int = 0)
     if only_kicks(said, deficit):
         return Score(winner=ahead(*final), status="missing" if deficit else "drawn")
     if kicks and final not in (kicks, said.extra) and within(kicks, final):
-        home, away = _less(final, kicks)
+        home, away = less(final, kicks)
         final = (home, away) if home - away == deficit else final  # the kicks were added to it
     winner = ahead(*kicks) if kicks else None
     if said.extra and any(said.extra):
         how = extra_time or how_extra_time([(final, said.extra)])
         if how != "repeats":
-            ninety = _less(final, said.extra) if how == "included" else final
+            ninety = less(final, said.extra) if how == "included" else final
             return Score(*ninety, winner or ahead(*_after(ninety, said.extra)))
     elif not said.marks & {EXTRA_TIME, SHOOTOUT}:
         return Score(*final, winner)
     if winner and not deficit and ahead(*final) not in (None, winner):  # an unmarked second leg
         return Score(*final, winner)
-    level = after_extra_time(*final, deficit)
-    return level._replace(winner=winner or level.winner)
+    ninety = level_at_ninety(final, deficit) or final
+    return Score(*ninety, winner or ahead(*less(final, ninety)))
 
 
 def only_kicks(said: Written, deficit: int = 0) -> bool:
@@ -197,16 +198,15 @@ def how_extra_time(scores: list[tuple[Pair, Pair]]) -> ExtraTime:
         return "repeats"
     if all(within(main, extra) for main, extra in scores):
         return "follows"
-    levelled = sum(bool(ahead(*main)) - bool(ahead(*_less(main, extra))) for main, extra in scores)
+    levelled = sum(bool(ahead(*main)) - bool(ahead(*less(main, extra))) for main, extra in scores)
     inside = all(within(extra, main) for main, extra in scores)
     return "included" if inside and levelled > 0 else "left out"
 
 
-def after_extra_time(home: int, away: int, deficit: int = 0) -> Score:
-    """A tie that needed extra time was level at 90 minutes, on as many goals as it can have."""
-    against = min(away, home - deficit)
-    ninety = (against + deficit, against) if min(against, against + deficit) >= 0 else (home, away)
-    return Score(*ninety, ahead(*_less((home, away), ninety)))
+def level_at_ninety(final: Pair, deficit: int = 0) -> Pair | None:
+    """The highest score within `final` that leaves a tie level, as it was if it had extra time."""
+    away = min(final[1], final[0] - deficit)
+    return (away + deficit, away) if min(away, away + deficit) >= 0 else None
 
 
 def ahead(home: int, away: int) -> str | None:
@@ -217,10 +217,10 @@ def within(part: Pair, whole: Pair) -> bool:
     return part[0] <= whole[0] and part[1] <= whole[1]
 
 
-def _less(whole: Pair, part: Pair) -> Pair:
+def less(whole: Pair, part: Pair) -> Pair:
     return whole[0] - part[0], whole[1] - part[1]
 
 
 def _after(ninety: Pair, later: Pair) -> Pair:
     """The goals scored after 90 minutes, whether or not `later` includes the earlier ones."""
-    return _less(later, ninety) if within(ninety, later) else later
+    return less(later, ninety) if within(ninety, later) else later

@@ -90,7 +90,7 @@ class Cells:
     """A sample of one column's cells that are not blank."""
 
     def __init__(self, table: Table, header: str) -> None:
-        column = table.frame.get_column(header)
+        column = table[header]
         column = column.drop_nulls() if column.has_nulls() else column
         self.counts = _spread(column)
         if 4 * self.counts.total() < min(len(column), _SAMPLE):  # mostly NA, or the like

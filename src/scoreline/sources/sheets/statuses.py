@@ -1,8 +1,9 @@
 """The words for how far a match has got. A word that is not here is never taken as played."""
 
 import re
-import unicodedata
 from functools import lru_cache
+
+from scoreline.text import alphanumeric, unaccented
 
 PLAYED, EXTRA_TIME, SHOOTOUT = "played", "extra time", "shoot-out"
 NOT_STARTED, UNFINISHED, POSTPONED = "not started", "unfinished", "postponed"
@@ -65,7 +66,7 @@ def status(text: str) -> str | None:
     """The status that a whole cell states, or None if it is not one that we know."""
     if re.fullmatch(r"\d{1,3}(\+\d+)?'", text):
         return UNFINISHED
-    key = re.sub(r"[\W_]", "", _plain(text))
+    key = alphanumeric(text)
     return _STATUS.get(key) or _STATUS.get(re.sub(r"^(status|match|game|spiel|partido)", "", key))
 
 
@@ -79,9 +80,5 @@ def in_remark(text: str) -> str | None:
 
 def mentioned(text: str) -> str | None:
     """The status that words with no other meaning show, as in "Win awarded to the away team"."""
-    plain = _plain(text)
+    plain = unaccented(text)
     return next((name for name, words in _IN_REMARK.items() if re.search(words, plain)), None)
-
-
-def _plain(text: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))

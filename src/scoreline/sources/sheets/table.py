@@ -1,7 +1,7 @@
 """A table of text cells, and the parsing of its columns."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
@@ -12,9 +12,6 @@ import polars as pl
 
 from scoreline.arrays import Ints
 from scoreline.errors import DataError
-from scoreline.sources.batch import NoMatchesError
-from scoreline.sources.limits import check_columns, check_rows
-from scoreline.sources.sheets.cells import count, goals
 from scoreline.teams import fold
 
 T = TypeVar("T")
@@ -39,6 +36,9 @@ class Table:
         """Each header under its `header_key`. Of two alike, the first counts."""
         return {header_key(header): header for header in reversed(self.frame.columns)}
 
+    def __getitem__(self, header: str) -> pl.Series:
+        return self.frame.get_column(header)
+
     def without(self, headers: Sequence[str]) -> "Table":
         kept = [column for column in self.frame if column.name not in headers]
         return Table(self.name, pl.DataFrame(kept), self.rows, self.overflow) if headers else self
@@ -46,6 +46,22 @@ class Table:
     def find(self, *spellings: str) -> str | None:
         """The header with the first of these spellings, whatever its case and punctuation."""
         return next(filter(None, (self.headers.get(header_key(s)) for s in spellings)), None)
+
+    def find_each(self, fields: Mapping[str, str]) -> dict[str, str]:
+        """The header of each field that has one. A field's spellings are separated by `|`."""
+        found = {name: self.find(*spellings.split("|")) for name, spellings in fields.items()}
+        return {name: header for name, header in found.items() if header}
+
+    def has(self, *fields: str) -> bool:
+        """Whether each field has a header. A field's spellings are separated by `|`."""
+        return all(self.find(*spellings.split("|")) for spellings in fields)
+
+    def check_width(self) -> None:
+        if self.overflow:
+            raise DataError(
+                f"{self.name}, row {self.overflow}: there are more cells than headers. Put "
+                "quotation marks round any cell that holds the separator, such as 3,5."
+            )
 
     def filter(self, keep: pl.Series) -> "Table":
         if keep.all(ignore_nulls=False):
@@ -70,7 +86,7 @@ class Table:
     def distinct(self, header: str) -> tuple[list[str | None], Ints]:
         """A column's distinct cells as first met, and each row's position among them."""
         if header not in self._distinct:
-            column = self.frame.get_column(header).cast(pl.String)
+            column = self[header].cast(pl.String)
             unique = column.unique(maintain_order=True)
             cells = unique.to_list()
             texts = unique.drop_nulls() if column.has_nulls() else unique
@@ -111,13 +127,30 @@ class Table:
         set_aside: Counter[str] | None = None,
     ) -> pl.Series:
         """A column, parsed by a function that raises `ValueError("which is not ...")`."""
-        if parse in (count, goals):
-            cells = self.frame.get_column(header)
-            plain = cells.cast(pl.Int8, strict=False).cast(pl.UInt8, strict=False)
-            if not len(unread(cells, plain)):
-                return plain.cast(dtype)
         values = pl.Series(header, self.values(header, parse, set_aside), dtype)
         return values.gather(pl.Series(self.distinct(header)[1]))
+
+    def counts(
+        self,
+        headers: Mapping[str, str],
+        parse: Callable[[str], int | None],
+        set_aside: Counter[str] | None = None,
+    ) -> list[pl.Series]:
+        """Columns of counts under our names. Those of plain numbers are cast all at once."""
+        if not headers:
+            return []
+        text = pl.concat([self[header] for header in headers.values()])
+        plain = text.cast(pl.Int8, strict=False).cast(pl.UInt8, strict=False)
+        height, counts = self.frame.height, plain.cast(pl.Int16)
+        worded = set((unread(text, plain) // max(height, 1)).tolist())
+        return [
+            (
+                self.convert(header, parse, pl.Int16, set_aside)
+                if n in worded
+                else counts.slice(n * height, height)
+            ).alias(name)
+            for n, (name, header) in enumerate(headers.items())
+        ]
 
     def refuse(self, position: int, cause: str) -> NoReturn:
         raise DataError(f"{self.name}, row {self.rows[position]}: {cause}.") from None
@@ -138,13 +171,6 @@ def named(patterns: Iterable[str], headers: Iterable[str]) -> list[str]:
     return [header for header in headers if header in chosen]
 
 
-def combinations(columns: Sequence[pl.Series]) -> tuple[pl.Series, pl.Series]:
-    """Which rows are the first with their values, and each row's position among those."""
-    keys = pl.DataFrame({str(n): column for n, column in enumerate(columns)})
-    first = keys.with_row_index().select(pl.col("index").min().over(keys.columns)).to_series()
-    return first.is_first_distinct(), first.rank("dense") - 1
-
-
 def unread(cells: pl.Series, cast: pl.Series) -> Ints:
     """The positions of the cells that are not empty, but that a cast could not read."""
     if cast.null_count() == cells.null_count():
@@ -152,32 +178,6 @@ def unread(cells: pl.Series, cast: pl.Series) -> Ints:
     failed = cast.is_null()
     filled = (cells.filter(failed) != "").fill_null(False).to_numpy()
     return np.flatnonzero(failed.to_numpy())[filled] if filled.any() else np.empty(0, np.intp)
-
-
-def decode(data: bytes, name: str) -> str:
-    from bs4 import UnicodeDammit
-
-    if not data:
-        raise NoMatchesError(f"{name} is empty.")
-    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text = found.unicode_markup
-    if text is None or found.contains_replacement_characters or "\0" in text[:4096]:
-        raise NoMatchesError(f"{name} is not text that can be read. Save it as UTF-8 CSV.")
-    return text
-
-
-def from_frame(frame: pl.DataFrame, name: str, headers: Sequence[str] = ()) -> Table:
-    """A typed frame as text, so that one set of rules reads every kind of table."""
-    check_rows(name, frame.height)
-    check_columns(name, frame.width)
-    flat = [
-        column.dt.to_string() if column.dtype.is_temporal() else column.cast(pl.String)
-        for column in frame
-        if column.dtype not in (pl.Object, pl.Binary)
-    ]
-    text = pl.DataFrame(flat)
-    text.columns = distinct_headers(headers or text.columns)
-    return Table(name, text, numbered(1, text.height))
 
 
 def tidy(table: Table) -> Table:

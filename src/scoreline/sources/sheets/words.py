@@ -4,11 +4,11 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 from itertools import islice, product
-from pathlib import Path
 from typing import NamedTuple
 
 from scoreline.sources.sheets.odds_formats import BOOKMAKERS
 from scoreline.sources.sheets.zones import HEADER_ZONES
+from scoreline.text import listed_lines
 
 _LONGEST_HEADER = 200
 _MOST_CHUNKS = 6  # in one word, such as both_teams_to_score
@@ -101,11 +101,10 @@ def _split(chunk: str, letters: int = 1) -> tuple[str, ...]:
 @cache
 def _vocabulary() -> dict[str, list[Sense]]:
     senses: dict[str, list[Sense]] = {}
-    for line in Path(__file__).with_name("vocabulary.txt").read_text("utf-8").splitlines():
-        if line and not line.startswith("#"):
-            tags, words = line.split(": ")
-            for word in words.split():
-                senses.setdefault(word, []).append(() if tags == "-" else tuple(tags.split("+")))
+    for line in listed_lines(__file__, "vocabulary.txt"):
+        tags, words = line.split(": ")
+        for word in words.split():
+            senses.setdefault(word, []).append(() if tags == "-" else tuple(tags.split("+")))
     for kind, names in (("bookmaker", BOOKMAKERS), ("zone", HEADER_ZONES)):
         for word, name in names.items():
             senses.setdefault(word.replace("-", ""), []).append((f"{kind}={name}",))

@@ -1,4 +1,4 @@
-"""HTTP with time-outs, bounded retries and rate limits, which never lets a key out."""
+"""HTTP with time-outs, bounded retries and rate limits. Keys stay out of messages and logs."""
 
 import json
 import logging
@@ -21,7 +21,7 @@ DEADLINE = 600.0  # seconds for one reply
 ATTEMPTS = 4
 LONGEST_WAIT = 120.0
 _MOST_REDIRECTS = 5
-_PASSING = {408, 429, 500, 502, 503, 504}
+_TEMPORARY = {408, 429, 500, 502, 503, 504}
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 log = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ class Client:
                 self._pace(download, reply)
                 return reply
             cause = _cause(download, reply)
-            if reply.status not in _PASSING or _is_spent(download, reply):
+            if reply.status not in _TEMPORARY or _is_spent(download, reply):
                 raise _refusal(download, reply, cause)
             wait = max(wait, _asked_wait(reply))
             if wait > LONGEST_WAIT:

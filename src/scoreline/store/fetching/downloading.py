@@ -1,4 +1,4 @@
-"""Making the downloads, and letting through only what holds the football that was asked for."""
+"""Making the downloads, and checking that each holds what was asked for."""
 
 import json
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from scoreline.store.arrivals import Arrival, Progress, Seen, describe, digest
 from scoreline.store.fetching.client import AbsentError, Client, UnavailableError
 from scoreline.store.fetching.services import Download
 
-_SHORTEST_KEY = 8  # anything shorter would be found in innocent data
+_SHORTEST_KEY = 8  # anything shorter could occur in the data by chance
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Downloaded:
 def download_all(
     downloads: Sequence[Download], seen: Seen, options: Options, progress: Progress
 ) -> Downloaded:
-    """One failure does not cost the rest. If nothing succeeds, that is an error."""
+    """The others go on if one download fails. If all fail, that is an error."""
     got, answered = Downloaded(), False
     down: set[str | None] = set()
     absent: list[Download] = []
@@ -109,7 +109,7 @@ def _download(
 
 
 def _check(download: Download, batch: Batch) -> None:
-    """A right address can serve a wrong file."""
+    """Refuse a reply in another format, or of another competition or season."""
     if not batch.source.startswith(str(download.service)):
         fault = f"is not in {download.service}'s format"
     elif download.competition and (other := _other_competition(download.competition, batch)):
@@ -137,7 +137,7 @@ def _named(batch: Batch, name: str) -> Batch:
 
 
 def _other_competition(wanted: str, batch: Batch) -> str | None:
-    """A title that we do not know proves nothing."""
+    """A known competition in a batch, other than the wanted one."""
     for name, country in batch.matches.select("competition", "country").unique().rows():
         found = competitions.identify(name, country) if name else None
         if found and found.codes and found.name != wanted:

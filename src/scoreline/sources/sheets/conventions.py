@@ -1,4 +1,4 @@
-"""The rows of a sheet that are not matches, and a date that is typed once for several."""
+"""Sheet conventions: rows that are not matches, and a date that is typed once for several."""
 
 import re
 from collections import Counter
@@ -36,20 +36,20 @@ def match_rows(table: Table, found: Mapping[str, str]) -> tuple[Table, Counter[s
     table = _without_placeholders(table, sides, result, set_aside)
     for side in sides:
         if byes := _cells(table, side, _BYE):
-            playing = ~table.frame[side].is_in(byes).fill_null(False)
+            playing = ~table[side].is_in(byes).fill_null(False)
             table = table.filter(playing)
             set_aside["byes"] += playing.not_().arg_true().len()
     if result:
         if "home_awarded" not in found and (walkovers := _cells(table, result, _WALKOVER)):
             table.refuse(
-                table.frame[result].to_list().index(walkovers[0]),
+                table[result].to_list().index(walkovers[0]),
                 f"{walkovers[0]!r} is a walkover with no score for the table to count. Write it "
                 "as 3-0 w/o or 0-3 w/o, or give the goals and put awarded in a status column",
             )
         dates = table.distinct(found["date"])[0]
         if any((cell or "").lower() in _NO_DATE for cell in dates):
-            undated = table.frame[found["date"]].fill_null("").str.to_lowercase().is_in(_NO_DATE)
-            waiting = undated & ~table.frame[result].str.contains(r"\d").fill_null(False)
+            undated = table[found["date"]].fill_null("").str.to_lowercase().is_in(_NO_DATE)
+            waiting = undated & ~table[result].str.contains(r"\d").fill_null(False)
             if not waiting.all():
                 table = table.filter(~waiting)
                 set_aside["fixtures with no date"] += waiting.arg_true().len()
@@ -60,9 +60,9 @@ def _without_captions(
     table: Table, date: str, sides: tuple[str, str], set_aside: Counter[str]
 ) -> Table:
     """Drop a row such as "Total" or "Round 2": it has no date, and names no team that plays."""
-    home, away = (table.frame.get_column(side) for side in sides)
+    home, away = (table[side] for side in sides)
     whole = home.is_not_null() & away.is_not_null()
-    dated = table.frame.get_column(date).str.contains(r"\d").fill_null(False)
+    dated = table[date].str.contains(r"\d").fill_null(False)
     if whole.all() or not whole.any():
         return table
     teams = pl.concat([home.filter(whole), away.filter(whole)]).unique().implode()
@@ -79,14 +79,14 @@ def _without_placeholders(
     codes = [cell for side in sides for cell in _cells(table, side, _PLACE_CODE)]
     if not names and not codes:
         return table
-    teams = pl.concat(table.frame.get_column(side) for side in sides)
+    teams = pl.concat(table[side] for side in sides)
     # Teams may have such names too: then they play often, or are most of the teams.
     if 2 * teams.is_in(codes).sum() < len(teams):
         names += [code for code in codes if (teams == code).sum() == 1]
-    home, away = (table.frame.get_column(side).is_in(names).fill_null(False) for side in sides)
+    home, away = (table[side].is_in(names).fill_null(False) for side in sides)
     undrawn = home | away
     if result:
-        undrawn &= ~table.frame.get_column(result).str.contains("[1-9]").fill_null(False)
+        undrawn &= ~table[result].str.contains("[1-9]").fill_null(False)
     set_aside["ties that are not drawn yet"] += undrawn.arg_true().len()
     return table.filter(~undrawn)
 
@@ -98,13 +98,13 @@ def _cells(table: Table, header: str, pattern: re.Pattern[str]) -> list[str]:
 def _dates_filled(table: Table, date: str, sides: tuple[str, str]) -> Table:
     """A date that heads each day's matches, or is merged across them, holds for them all.
 
-    That must be the sheet's habit, and must not have a team play twice in a day.
+    The sheet must do so throughout, and it must not have a team play twice in a day.
     """
-    dates = table.frame[date]
+    dates = table[date]
     if dates.null_count() * 3 < len(dates) or not dates.count():
         return table
     typed = dates.drop_nulls()
-    named = pl.lit(table.frame[sides[0]].is_not_null() & table.frame[sides[1]].is_not_null())
+    named = pl.lit(table[sides[0]].is_not_null() & table[sides[1]].is_not_null())
     frame = table.frame.with_columns(pl.when(named).then(dates.forward_fill()).otherwise(dates))
     days = pl.concat(frame.select(day=date, team=side) for side in sides).drop_nulls()
     days = days.filter(~pl.col("team").is_in([c for s in sides for c in _cells(table, s, _BYE)]))

@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from scoreline.history.schema import SIDES
 from scoreline.sources.columns.columns import Columns, ignoring_hint, mapping_hint
-from scoreline.sources.columns.facts import SIDES
 from scoreline.sources.sheets import cells, statuses
 from scoreline.sources.sheets.scores import Written, ahead
 from scoreline.sources.sheets.statuses import EXTRA_TIME, NO_RESULT, NOT_STARTED, SHOOTOUT
@@ -23,7 +23,7 @@ NAMES = ("status", "note", "minutes", *_FLAGS)
 _LONGEST_STATEMENT = 8  # words, as in "Republic of Ireland win after extra time"
 
 
-def with_marks(columns: Columns, table: Table, rows: list[Written]) -> list[Written]:
+def with_statuses(columns: Columns, table: Table, rows: list[Written]) -> list[Written]:
     stated = [table.each(header, statuses.status) for header in columns.every("status")]
     said = stated + [table.each(header, statuses.in_remark) for header in columns.every("note")]
     said += [table.each(header, _by_minutes) for header in columns.every("minutes")]

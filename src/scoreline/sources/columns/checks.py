@@ -1,4 +1,4 @@
-"""Columns that matter and are not understood. Each stops the read, with the option to settle it."""
+"""Scores and statuses that are not understood. Each stops the read, with the option to pass."""
 
 import re
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from typing import NoReturn
 
 import polars as pl
 
+from scoreline.history.schema import SIDES
 from scoreline.sources.batch import NoMatchesError
 from scoreline.sources.columns.columns import (
     Columns,
@@ -13,7 +14,7 @@ from scoreline.sources.columns.columns import (
     ignoring_hint,
     mapping_hint,
 )
-from scoreline.sources.columns.facts import FLAGS, SIDES, reading
+from scoreline.sources.columns.facts import FLAGS, reading
 from scoreline.sources.sheets import statuses
 from scoreline.sources.sheets.table import header_key
 
@@ -52,7 +53,7 @@ def require_match(columns: Columns, mapping: Mapping[str, str]) -> None:
             f"{columns.table.name} has no column for {wanted}. Its headers are: {headers}. If it "
             f"holds matches, map each one, as in {mapping_hint(hints)}."
         )
-        vars(refusal)["readings"] = columns.account()
+        vars(refusal)["readings"] = columns.all_readings()
         raise refusal
     if columns.follows_a_team and "ground" not in columns and "home" not in columns.mapped:
         columns.stop(
@@ -65,7 +66,7 @@ def _likely(columns: Columns, name: str) -> str | None:
     """The one column that would be read as `name` but for its unknown words."""
     likely = [h for h in columns.unread() if columns.cells[h] and _would_be(columns, h) == name]
     if name in SIDES:  # many other facts about a side are names too
-        likely = [header for header in likely if columns.words[header][0].has("team", "name")]
+        likely = [header for header in likely if columns.has(header, "team", "name")]
     if name == "date":
         likely = likely or [h for h in columns.unread() if columns.cells[h].are("date")]
     return likely[0] if len(likely) == 1 else None
@@ -77,10 +78,10 @@ def _would_be(columns: Columns, header: str) -> str | None:
     return found.name if found and not found.rank[0] else None
 
 
-def open_columns(columns: Columns, *aside: str) -> list[str]:
+def doubtful_columns(columns: Columns, *aside: str) -> list[str]:
     """The unread columns that have cells, and whose headers do not show them to be harmless."""
     tags = (*_NOT_THIS_MATCH, *aside)
-    return [h for h in columns.unread() if columns.cells[h] and not columns.words[h][0].has(*tags)]
+    return [h for h in columns.unread() if columns.cells[h] and not columns.has(h, *tags)]
 
 
 def ask(columns: Columns, holds: str, names: Mapping[str, str], *others: str) -> NoReturn:
@@ -101,7 +102,7 @@ _EXAMPLES = {"prices": "home_odds", "goals": "home_goals", "scores": "score"}
 
 def check_scores(columns: Columns) -> None:
     scored = bool(columns.every("score", "home_goals"))
-    for header in open_columns(columns, *_OTHER_COUNTS, "second", "date", "time"):
+    for header in doubtful_columns(columns, *_OTHER_COUNTS, "second", "date", "time"):
         cells = columns.cells[header]
         if (
             cells.fit("score")
@@ -114,7 +115,7 @@ def check_scores(columns: Columns) -> None:
                 name = _would_be(columns, header)
                 known = name in ("half_time", "extra_time", "shootout")
                 ask(columns, "scores", {str(name): header} if known else {}, *[header][known:])
-    counts = [h for h in open_columns(columns, *_OTHER_COUNTS) if _may_be_goals(columns, h)]
+    counts = [h for h in doubtful_columns(columns, *_OTHER_COUNTS) if _may_be_goals(columns, h)]
     if "home_goals" in columns:
         for header in counts:
             name = _would_be(columns, header)
@@ -125,17 +126,17 @@ def check_scores(columns: Columns) -> None:
 
 
 def _check_fixtures(columns: Columns, counts: list[str]) -> None:
-    """Results under headers that we do not know must not pass for a list of fixtures."""
+    """Refuse a table that would be read as fixtures, but seems to hold results."""
     names = {name: _likely(columns, name) for name in ("home_goals", "away_goals")}
     if all(names.values()):
         ask(columns, "goals", {name: str(header) for name, header in names.items()})
-    counts = [header for header in counts if not columns.words[header][0].has("half", "second")]
+    counts = [header for header in counts if not columns.has(header, "half", "second")]
     if len(counts) == 2:
         ask(columns, "goals", dict(zip(names, _home_first(columns, counts), strict=True)))
     if len(counts) > 2:
         ask(columns, "goals", {}, *counts)
-    for header in open_columns(columns, "odds", "line", "total", "over", "under"):
-        scoring = columns.words[header][0].has("goals", "score", "result")
+    for header in doubtful_columns(columns, "odds", "line", "total", "over", "under"):
+        scoring = columns.has(header, "goals", "score", "result")
         if scoring and any(map(_has_digit, columns.cells[header].counts)):
             ask(columns, "scores", {}, header)
     for header in columns.every("result", "half_time", "home_half_time"):
@@ -151,7 +152,7 @@ def _home_first(columns: Columns, pair: list[str]) -> list[str]:
     """By the words of their headers, or else in the order of the teams."""
     for place, side in enumerate(SIDES):
         team = header_key(columns.get(side) or side)
-        mine = [h for h in pair if columns.words[h][0].has(side) or team in header_key(h)]
+        mine = [h for h in pair if columns.has(h, side) or team in header_key(h)]
         if len(mine) == 1:
             return sorted(pair, key=lambda header: (header in mine) == bool(place))
     turned = (
@@ -163,7 +164,7 @@ def _home_first(columns: Columns, pair: list[str]) -> list[str]:
 def _may_be_goals(columns: Columns, header: str) -> bool:
     cells = columns.cells[header]
     only_flags = cells.are("flag") and cells.counts.total() > 20
-    return cells.are("goals") and not only_flags and not columns.words[header][0].has("win", "draw")
+    return cells.are("goals") and not only_flags and not columns.has(header, "win", "draw")
 
 
 def _are_times(columns: Columns, header: str) -> bool:
@@ -176,12 +177,12 @@ def _has_digit(text: str) -> bool:
 
 
 def same_cells(columns: Columns, header: str, other: str) -> bool:
-    return columns.table.frame.get_column(header).equals(columns.table.frame.get_column(other))
+    return columns.table[header].equals(columns.table[other])
 
 
 def _nearly(columns: Columns, header: str, other: str) -> bool:
     """Whether two columns of goals are mostly, but not always, the same."""
-    one, two = (columns.table.frame[h].cast(pl.Float64, strict=False) for h in (header, other))
+    one, two = (columns.table[h].cast(pl.Float64, strict=False) for h in (header, other))
     same = (one == two).filter((one > 0) | (two > 0))
     return 0.7 * len(same) <= same.sum() < len(same)
 
@@ -189,13 +190,13 @@ def _nearly(columns: Columns, header: str, other: str) -> bool:
 def check_statuses(columns: Columns) -> None:
     if not columns.every("score", "home_goals"):
         return
-    for header in columns.unread():  # a clock that reads FT or 67' is a status
+    for header in columns.unread():  # a column of match time, such as FT or 67', is a status
         cells, words = columns.cells[header], columns.words[header][0]
         if words.has("statistic", "live") and not words.has(*SIDES) and "status" not in columns:
             said_here = set(map(statuses.status, cells.counts))
             if {statuses.PLAYED} < said_here and cells.are("status"):
                 ask(columns, "statuses", {"status": header})
-    for header in open_columns(columns, *SIDES):
+    for header in doubtful_columns(columns, *SIDES):
         cells, words = columns.cells[header], columns.words[header][0]
         said = {text: statuses.status(text) for text in cells.counts}
         plain = any(found and found == statuses.mentioned(text) for text, found in said.items())
@@ -219,9 +220,9 @@ def check_forecasts(columns: Columns) -> None:
     headers = columns.every("home_xg", "away_xg")
     if not headers or columns.every("score", "home_goals") or "home_xg" in columns.mapped:
         return
-    signs = [h for h in columns.unread() if columns.words[h][0].has("derived", "updated", "priced")]
+    signs = [h for h in columns.unread() if columns.has(h, "derived", "updated", "priced")]
     # Beside a column for xG before the match, the other is that from the match.
-    if signs and not any(columns.words[header][0].has("xg") for header in signs):
+    if signs and not any(columns.has(header, "xg") for header in signs):
         columns.stop(
             f"it has {signs[0]} and no scores, so {' and '.join(headers)} may be forecasts. If "
             f"they are, pass {ignoring_hint(*headers)}. If they were measured in the match, pass "
@@ -234,7 +235,7 @@ def _remarks_on_results(columns: Columns, header: str) -> bool:
     """Whether any cell says something like "won after extra time" that no status says."""
     if "status" in columns or not columns.cells[header].share("name"):
         return False
-    column = columns.table.frame.get_column(header).unique().sort()
+    column = columns.table[header].unique().sort()
     texts = column.filter(column.str.len_chars() <= _LONGEST_REMARK).head(_MOST_REMARKS)
     return any(map(statuses.mentioned, texts))
 
@@ -244,11 +245,11 @@ def _marks_goalless_rows(columns: Columns, header: str) -> bool:
     frame, cells = columns.table.frame, columns.cells[header]
     if len(cells.counts) > _MOST_STATUSES or columns.every("status", "finished"):
         return False
-    if columns.words[header][0].has("goals", "score", "total", "over", "under", "btts", "result"):
+    if columns.has(header, "goals", "score", "total", "over", "under", "btts", "result"):
         return False
     sides = [columns[name] for name in ("home_goals", "away_goals") if name in columns]
     headers = sides or columns.every("score")[:1]
-    goals = pl.select(pl.concat_str(pl.lit(frame[one]) for one in headers)).to_series()
+    goals = frame.select(pl.concat_str(frame[one] for one in headers)).to_series()
     rows = pl.DataFrame({"value": frame[header], "nil": ~goals.str.contains("[1-9]")})
     rows = rows.filter(goals.str.contains(r"\d"))
     groups = rows.group_by("value").agg(pl.len(), pl.col("nil").all()).filter("nil").drop_nulls()

@@ -1,4 +1,4 @@
-"""Prices and lines that are not understood. Each stops the read, with the option to settle it."""
+"""Prices and lines that are not understood. Each stops the read, with the option to pass."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,25 +7,25 @@ from typing import NoReturn
 
 import numpy as np
 
+from scoreline.history.schema import SIDES
+from scoreline.markets.base import FULL_TIME
 from scoreline.sources.columns.bets import SELECTIONS, Bet, bet_of
+from scoreline.sources.columns.checks import ask, doubtful_columns, same_cells
 from scoreline.sources.columns.columns import Columns, ignoring_hint, mapping_hint
-from scoreline.sources.columns.doubts import ask, open_columns, same_cells
-from scoreline.sources.columns.facts import SIDES
 from scoreline.sources.columns.markets import Markets, chances
-from scoreline.sources.columns.terms import FULL_TIME
 
 _MOST_COMPARED = 24  # unknown columns of which each two and three are tried as a book
 
 
 def check_prices(columns: Columns, markets: Markets) -> None:
-    unread = open_columns(columns, "xg")
+    unread = doubtful_columns(columns, "xg")
     priced = [header for header in unread if columns.cells[header].are("price")]
     priced = [h for h in priced if not columns.cells[h].whole or _worded_as_price(columns, h)]
     worded = [
         header
         for header in unread
         if (header in priced and _worded_as_price(columns, header))
-        or (columns.words[header][0].has("odds") and _has_prices_in_text(columns, header))
+        or (columns.has(header, "odds") and _has_prices_in_text(columns, header))
     ]
     if worded:
         _ask_about_prices(columns, worded)
@@ -57,7 +57,7 @@ def _has_prices_in_text(columns: Columns, header: str) -> bool:
 
 
 def _ask_about_prices(columns: Columns, headers: list[str]) -> NoReturn:
-    """A header with a word too many may be a bookmaker's. No other name can be suggested."""
+    """Suggest names only where each header's unknown word can be a bookmaker's."""
     bets = {header: bet_of(columns.titles[header], bookmaker=True) for header in headers}
     names = {_name(bet): header for header, bet in bets.items() if bet}
     whole = Counter(
@@ -74,8 +74,8 @@ def _name(bet: Bet) -> str:
 
 
 def _is_lone(bet: Bet, markets: Markets) -> bool:
-    fellows = [b for b in markets.bets.values() if b and b[:3] == bet[:3] and b[5:] == bet[5:]]
-    return len({one.selection for one in fellows}) == 1
+    same_book = [b for b in markets.bets.values() if b and b[:3] == bet[:3] and b[5:] == bet[5:]]
+    return len({one.selection for one in same_book}) == 1
 
 
 def _book_among(columns: Columns, unknown: list[str], lone: list[str]) -> list[str]:
@@ -125,15 +125,8 @@ def _check_lines(columns: Columns, markets: Markets, unread: list[str]) -> None:
         if header in markets.lines or markets.qualifiers("line", header, bet):
             continue
         for other in unread:
-            cells, words = columns.cells[other], columns.words[other][0]
-            if (
-                words.has("line")
-                or (cells.are("line") and not cells.whole)
-                or _all_lines(columns, other, bet)
-            ):
+            cells = columns.cells[other]
+            # Whole lines are known only by a header's words.
+            lined = cells.are("line") and (not cells.whole or columns.has(other, "ou", "handicap"))
+            if lined or columns.has(other, "line"):
                 ask(columns, "lines", {f"{bet.market}_line": other})
-
-
-def _all_lines(columns: Columns, header: str, bet: Bet) -> bool:
-    """Whole lines are known only by a header's words."""
-    return columns.cells[header].are("line") and columns.words[header][0].has("ou", "handicap")

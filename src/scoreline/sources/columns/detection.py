@@ -1,12 +1,13 @@
-"""Every column of a user's table gets one reading, or the table is not read."""
+"""Which column of a user's table holds which fact. A doubtful column stops the read."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import product
 
 from scoreline.errors import SettingError
+from scoreline.history.schema import SIDES
 from scoreline.sources.batch import Options
-from scoreline.sources.columns import doubts
+from scoreline.sources.columns import checks
 from scoreline.sources.columns.bets import bet_of
 from scoreline.sources.columns.columns import Columns
 from scoreline.sources.columns.facts import (
@@ -15,30 +16,28 @@ from scoreline.sources.columns.facts import (
     NAMES,
     PAIRED,
     SCORES,
-    SIDES,
     STATISTICS,
     Reading,
     reading,
     tags_of,
 )
 from scoreline.sources.columns.markets import QUALIFIERS, Markets, find_prices, find_qualifiers
-from scoreline.sources.columns.price_doubts import check_prices
+from scoreline.sources.columns.price_checks import check_prices
 from scoreline.sources.columns.team_rows import is_ground
 from scoreline.sources.columns.terms import terms
 from scoreline.sources.columns.unheaded import find_by_cells, find_by_position
 from scoreline.sources.sheets.table import Table, named
-from scoreline.sources.sheets.words import Words
 
 CONTEXT = "context, known before kick-off"
 _FACTS = (*NAMES, *(name + AWAY_FIRST for name in BOTH_SIDES))
 # Several columns may hold each of these, and all are read.
 _SEVERAL = (*SCORES, "date", "time", "status", "note")
 _OUTCOMES = "goals score result winner win draw half second extra shootout corners cards yellow red"
-_TELLING = (*_OUTCOMES.split(), "shots", "target", "xg", "statistic", "btts", "over", "under")
+_AFTER_KICKOFF = (*_OUTCOMES.split(), "shots", "target", "xg", "statistic", "btts", "over", "under")
 _UNKNOWN = "not used: its meaning is unknown. --pre-match declares it known before kick-off"
 
 
-def account(table: Table, options: Options) -> tuple[Columns, Markets]:
+def detect_columns(table: Table, options: Options) -> tuple[Columns, Markets]:
     columns = Columns(table)
     markets = find_prices(columns, _apply_mapping(columns, options.columns))
     _follow_one_team(columns)
@@ -58,20 +57,21 @@ def account(table: Table, options: Options) -> tuple[Columns, Markets]:
     for header in columns.every(*spare):
         columns.release(header)
     find_qualifiers(columns, markets)
+    by_name = [name for name in options.pre_match if name != "*"]
     for header in named(options.pre_match, columns.unread()):
-        if not _tells_outcome(columns, header) or header in named(_exact(options), [header]):
+        if not _tells_outcome(columns, header) or named(by_name, [header]):
             columns.readings[header] = CONTEXT
-    doubts.require_match(columns, options.columns)
+    checks.require_match(columns, options.columns)
     check_prices(columns, markets)
-    doubts.check_scores(columns)
-    doubts.check_statuses(columns)
-    doubts.check_forecasts(columns)
+    checks.check_scores(columns)
+    checks.check_statuses(columns)
+    checks.check_forecasts(columns)
     for header in columns.unread():
         columns.readings[header] = _why_unused(columns, header)
     return columns, markets
 
 
-def check_names(mapping: Mapping[str, str]) -> None:
+def _check_mapping(mapping: Mapping[str, str]) -> None:
     for name in mapping:
         if name not in (*_FACTS, *QUALIFIERS) and not _is_price(name):
             raise SettingError(
@@ -85,13 +85,9 @@ def _is_price(name: str) -> bool:
     return name == "odds" or (priced and bet_of(name, bookmaker=True) is not None)
 
 
-def _exact(options: Options) -> list[str]:
-    return [name for name in options.pre_match if name != "*"]
-
-
 def _apply_mapping(columns: Columns, mapping: Mapping[str, str]) -> dict[str, str]:
-    """Take the user's word for each fact, and return what is said about prices."""
-    check_names(mapping)
+    """Take the facts that the user mapped, and return the mapped prices."""
+    _check_mapping(mapping)
     about_prices = {}
     for name, given in mapping.items():
         header = given if given in columns.headers else columns.table.find(given)
@@ -121,7 +117,7 @@ def _follow_one_team(columns: Columns) -> None:
     sides = {"opponent": "away", "against": "away", "for": "home", "own": "home"}
     for header, ways in columns.words.items():
         ways = tuple(w._replace(tags=tuple(sides.get(tag, tag) for tag in w.tags)) for w in ways)
-        if not ways[0].has(*SIDES) and ways[0].has("team", *_TELLING):
+        if not ways[0].has(*SIDES) and ways[0].has("team", *_AFTER_KICKOFF):
             ways += tuple(way._replace(tags=(*way.tags, "home")) for way in ways)
         columns.words[header] = ways
     if len(grounds) == 1 and "ground" not in columns:
@@ -179,7 +175,7 @@ def _choose_teams(columns: Columns, ranked: dict[str, list[str]]) -> None:
 
 
 def _settle_pairs(columns: Columns) -> None:
-    """A count needs both sides. Goals under a bare Home and Away yield to any others."""
+    """A count needs both sides. Other columns of goals outrank a bare Home and Away."""
     for side in SIDES:
         named_so = columns.every(f"{side}_goals")
         for header in named_so:
@@ -199,14 +195,13 @@ def _settle_pairs(columns: Columns) -> None:
 
 
 def _tells_outcome(columns: Columns, header: str) -> bool:
-    words: Words = columns.words[header][0]
-    return words.has(*_TELLING) and not words.has("derived")
+    return columns.has(header, *_AFTER_KICKOFF) and not columns.has(header, "derived")
 
 
 def _why_unused(columns: Columns, header: str) -> str:
     if not columns.cells[header]:
         return "not used: it is empty"
-    if columns.words[header][0].has("id"):
+    if columns.has(header, "id"):
         return "not used: an identifier"
     return (
         "not used: it may tell how the match went" if _tells_outcome(columns, header) else _UNKNOWN
