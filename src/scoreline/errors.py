@@ -1,7 +1,7 @@
 """Every error that Scoreline raises on purpose. Its message is meant for the user."""
 
 from math import isfinite
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 
@@ -108,9 +108,9 @@ def check_range(name: str, value: Any, low: float, high: float, *, above: bool =
         raise SettingError(f"{name} must be a number {least} {low:g}{most}, not {value!r}.")
 
 
-def check_whole(name: str, value: Any, low: float, high: float) -> None:
-    """Refuse a setting that is not a whole number in low..high."""
-    number = isinstance(value, Real) and not isinstance(value, bool)
+def check_whole(name: str, value: Any, low: float, high: float, *, floats: bool = False) -> None:
+    """Refuse a setting that is not an integer in low..high. With `floats`, 1e6 is accepted."""
+    number = isinstance(value, Real if floats else Integral) and not isinstance(value, bool)
     if not (number and low <= value <= high and value % 1 == 0):
         span = f"from {low} to {high:,}" if isfinite(high) else f"of at least {low}"
         raise SettingError(f"{name} must be a whole number {span}, not {value!r}.")

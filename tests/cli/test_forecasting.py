@@ -66,7 +66,7 @@ def test_a_saved_fit_gives_the_same_forecast_but_not_from_the_future(run, league
     fresh = run("predict", league, *match, "--save", saved)[1]
     assert run("predict", "--fit", saved, *match)[1] == fresh
     code, _, err = run("predict", league, "--fit", saved, "--as-of", "2023-08-10")
-    assert code == 1 and "after --as-of" in err
+    assert code == 1 and "after the history's moment" in err
 
 
 def test_output_never_replaces_an_input(run, league):

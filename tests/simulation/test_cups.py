@@ -12,7 +12,7 @@ import scoreline as sl
 from scoreline.analysis.tournaments import tournaments_in
 from scoreline.rules.edition import edition_of
 from scoreline.rules.tournament_files import shipped_editions, tournament_path
-from scoreline.simulation.cup import Cup
+from scoreline.simulation.cup import CupSimulator
 from scoreline.simulation.sampler import Block
 from scoreline.teams import resolve
 
@@ -201,7 +201,7 @@ def test_a_draw_keeps_teams_apart_and_is_otherwise_even(tmp_path):
         'C = ["Liverpool", "Burnley"]\nD = ["Stoke", "Swansea"]'
     )
     history = sl.sample()
-    cup = Cup(edition_of(history, file), (), 0)
+    cup = CupSimulator(edition_of(history, file), history)
     block = Block(cup.sampler(sl.Poisson().fit(history), history), 0, 0, 18_000)
     groups = cup.bracket.start(block).entrants // 2
     met = np.take_along_axis(groups[1::2], groups[::2].argsort(axis=0), axis=0)
@@ -341,3 +341,22 @@ def test_a_name_may_end_with_its_season(uefa, nations):
     assert edition_of(nations.as_of("2024-06-01"), "euro").name == "Euro 2024"
     with pytest.raises(sl.SettingError, match="no season '2019'"):
         edition_of(uefa, "champions-league-2019")
+
+
+def test_a_postponed_group_match_does_not_hide_the_coming_ones(tmp_path):
+    (file := tmp_path / "cup.toml").write_text(
+        'start = 2024-06-01\nbracket = ["1A", "2A"]\ngroups = { A = ["Ash", "Elm", "Fir", "Oak"] }'
+    )
+    rows = [
+        ("2024-06-01", "Ash", "Elm", None, None),
+        ("2024-06-01", "Fir", "Oak", 1, 0),
+        ("2024-06-10", "Ash", "Fir", 2, 1),
+        ("2024-06-10", "Elm", "Oak", 1, 1),
+        ("2024-06-20", "Ash", "Oak", None, None),
+        ("2024-06-20", "Elm", "Fir", None, None),
+    ]
+    columns = ["date", "home", "away", "home_goals", "away_goals"]
+    history = sl.read(pl.DataFrame(rows, columns, orient="row"))
+    found = sl.simulate_tournament(sl.Elo().fit(history), history, file, runs=500)
+    assert sorted(found.stakes()["home"].unique()) == ["Ash", "Elm"]
+    assert found.stakes()["date"].cast(pl.String).unique().to_list() == ["2024-06-20"]

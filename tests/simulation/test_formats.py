@@ -1,6 +1,6 @@
 """Splits, conferences and league phases, and the formats that `season` refuses."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import combinations
 
 import numpy as np
@@ -12,6 +12,7 @@ import scoreline as sl
 from scoreline import competitions
 from scoreline.rules import Round, loading
 from scoreline.rules.section import Section
+from scoreline.simulation.fixtures import every_pairing
 from scoreline.simulation.knockout import Knockout
 from scoreline.simulation.sampler import Block, MatchSampler
 
@@ -215,7 +216,9 @@ def test_unmarked_play_offs_do_not_leak(data):
 def test_a_series_against_its_formula():
     history = sl.sample()
     teams, fit = ["Chelsea", "Everton"], sl.Poisson().fit(history)
-    sampler = MatchSampler(fit, teams, "", [], history.matches.tail(1))
+    sampler = MatchSampler(
+        fit, teams, "", [], every_pairing(history.matches.tail(1), teams, date(2017, 5, 21))
+    )
     block, upper = Block(sampler, 0, 0, 200_000), np.zeros(200_000, int)
     wins, _ = Knockout(2).decide(block, Round(best_of=3, level="penalties"), upper, upper + 1)
     home = fit.predict(*teams).outcomes().ravel() @ [1, 0.5, 0]

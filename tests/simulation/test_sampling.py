@@ -41,7 +41,9 @@ class Given(sl.Fit):
 def block(fit, days=(0,)):
     dates = [date(2023, 8, 3) + timedelta(days=day) for day in days]
     fixtures = pl.DataFrame({"home": "A", "away": "B", "neutral": False, "date": dates})
-    return Block(MatchSampler(fit, ["A", "B"], "League", [fixtures], fixtures.tail(1)), 0, 0, RUNS)
+    pairings = {"home": [*"ABAB"], "away": [*"BABA"], "neutral": [False, False, True, True]}
+    ties = pl.DataFrame(pairings | {"date": dates[-1]})
+    return Block(MatchSampler(fit, ["A", "B"], "League", [fixtures], ties), 0, 0, RUNS)
 
 
 @pytest.mark.parametrize(

@@ -51,4 +51,4 @@ def test_the_command_names_a_bad_setting(run):
     code, out, err = run("synth", "--teams", 1)
     assert code != 0
     assert out == ""
-    assert "teams must be from 2 to 40" in err
+    assert "teams must be a whole number from 2 to 40" in err

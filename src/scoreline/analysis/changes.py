@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,12 +15,16 @@ from scoreline.history.moments import When, to_moment
 from scoreline.models.base import Fit
 from scoreline.rules import Rules, RulesFiles
 from scoreline.rules.season import Season, season_of
+from scoreline.simulation.league import SeasonSimulator
 from scoreline.simulation.outlook import Outlook
+from scoreline.simulation.runs import Runs
+from scoreline.simulation.season import play_season
 
 _STEP_RUNS = 10_000
-_NOTICEABLE = 0.01
+_NOTICEABLE_CHANGE = 0.01
 _KEY = ("team", "outcome")
-_MATCH = ("date", "home", "away", "score")
+RESULT = pl.format("{} {} {}", "home", "score", "away")
+NOTICEABLE_EFFECT = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +60,14 @@ class Changes:
     @property
     def largest(self) -> pl.DataFrame:
         """The changes of a point or more, each with the `result` that did most towards it."""
-        moved = self.chances.filter(pl.col("change").abs() >= _NOTICEABLE)
+        moved = self.chances.filter(pl.col("change").abs() >= _NOTICEABLE_CHANGE)
         towards = pl.col("effect") * pl.col("change").sign()
         causes = (
             self.results.join(moved, on=_KEY, maintain_order="left")
-            .filter(towards >= _NOTICEABLE / 2)
+            .filter(towards >= NOTICEABLE_EFFECT)
             .sort(towards, maintain_order=True)
             .unique(_KEY, keep="last")
-            .select(*_KEY, "effect", result=pl.format("{} {} {}", "home", "score", "away"))
+            .select(*_KEY, "effect", result=RESULT)
         )
         both = moved.join(causes, on=_KEY, how="left", maintain_order="left")
         return both.select(*moved.columns, "result", "effect")
@@ -147,21 +150,21 @@ def changes_since(
 ) -> Changes:
     """`fit` and `known` are those of the earlier moment; `season` and `now` are today's."""
     assert known.moment is not None
-    before = outlook_of(fit, known, season, now.runs, seed).chances()
+    then = season_of(known, season.rules.competition, season.rules.season, season.rules)
+    start = SeasonSimulator(then, known)
+    sampler = start.sampler(fit)
+    before = play_season(start, sampler, Runs(now.runs, seed)).chances()
     chances = now.chances().select(*_KEY, now="probability")
     chances = before.select(*_KEY, before="probability").join(chances, _KEY, maintain_order="left")
-    results = _results_since(known, season)
-    fixed: list[str] = []
-
-    def played_out() -> Any:
-        found = outlook_of(fit, known, season, min(now.runs, _STEP_RUNS), seed, what_if=fixed)
-        return chances.join(found.chances(), _KEY, maintain_order="left")["probability"].to_numpy()
-
-    steps = [played_out()]
-    for home, score, away in results["home", "score", "away"].rows():
-        fixed.append(f"{home} {score} {away}")
-        steps.append(played_out())
-        if progress:
+    results, steps = _results_since(known, season), []
+    fixed = results.select(RESULT).to_series().to_list()
+    for count in range(len(fixed) + 1):
+        step = SeasonSimulator(then, known, fixed[:count])
+        # A result that takes the place of a real one adds a fixture to sample.
+        own = sampler if step.left.certain == start.left.certain else step.sampler(fit)
+        found = play_season(step, own, Runs(min(now.runs, _STEP_RUNS), seed)).chances()
+        steps.append(chances.join(found, _KEY, maintain_order="left")["probability"].to_numpy())
+        if progress and count:
             progress(1, results.height)
     effects = results.join(chances.select(_KEY), how="cross", maintain_order="left_right")
     effects = effects.with_columns(effect=np.diff(steps, axis=0).ravel())
@@ -173,7 +176,7 @@ def changes_since(
 
 
 def _results_since(known: History, season: Season) -> pl.DataFrame:
-    """A match after a split can be fixed only if it had been drawn by then."""
+    """The results since `known`. One after a split counts only if it was listed by then."""
     then = known.matches.select("match_id", was="status")
     scores = pl.Series(
         [f"{home}-{away}" for home, away in season.goals.T.tolist()], dtype=pl.String
@@ -181,4 +184,4 @@ def _results_since(known: History, season: Season) -> pl.DataFrame:
     matches = season.matches.select("match_id", "date", "home", "away", score=scores)
     matches = matches.join(then, "match_id", "left", maintain_order="left")
     waiting = (matches["was"] == "scheduled").fill_null(pl.Series(~season.late))
-    return matches.filter(waiting & pl.Series(season.played)).select(_MATCH)
+    return matches.filter(waiting & pl.Series(season.played)).drop("match_id", "was")

@@ -1,11 +1,13 @@
-"""One team's part of a survey, and the ranking of teams and leagues."""
+"""Each team's part of a survey."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import polars as pl
 
+from scoreline.analysis.changes import NOTICEABLE_EFFECT
 from scoreline.analysis.league import League
+from scoreline.analysis.ranking import ranking
 from scoreline.analysis.survey import Survey
 
 _CHANCE = ("outcome", "probability", "settled")
@@ -21,14 +23,6 @@ class Club(NamedTuple):
     effects: pl.DataFrame  # the week's results that moved its chances
     fixtures: pl.DataFrame
     results: pl.DataFrame
-
-
-def ranking(ratings: pl.DataFrame) -> pl.DataFrame:
-    """Teams or leagues are ranked only within their `group`, which results link."""
-    grouped = ratings if "group" in ratings else ratings.with_columns(group=1)
-    ranked = grouped.sort("group", -pl.col("overall"), maintain_order=True)
-    place = (pl.int_range(pl.len()).over("group") + 1).alias("position")
-    return ranked.select(place, pl.all(), of=pl.len().over("group"))
 
 
 def clubs(survey: Survey) -> Iterator[Club]:
@@ -50,7 +44,9 @@ def clubs(survey: Survey) -> Iterator[Club]:
     for team in survey.teams:
         league, effects = leagues.get(team), pl.DataFrame()
         if league and league.changes:
-            moved = league.changes.results.filter(pl.col("effect").abs() >= 0.005, team=team)
+            moved = league.changes.results.filter(
+                pl.col("effect").abs() >= NOTICEABLE_EFFECT, team=team
+            )
             effects = moved.drop("team").sort(-pl.col("effect").abs(), maintain_order=True)
         own = {name: (frame.filter(team=team), runs) for name, (frame, runs) in chances.items()}
         yield Club(
@@ -67,7 +63,7 @@ def clubs(survey: Survey) -> Iterator[Club]:
 
 
 def _by_side(matches: pl.DataFrame) -> dict[tuple[Any, ...], pl.DataFrame]:
-    """Each team's matches, with the chances as that team sees them."""
+    """Each team's matches, with the chances of its win, draw and loss."""
     shown = [name for name in ("date", "competition", "home", "score", "away") if name in matches]
     sides = [
         matches.with_row_index().select(

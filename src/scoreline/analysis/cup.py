@@ -1,29 +1,23 @@
 """A tournament as it stands: its outlook and its coming matches."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
-import polars as pl
-
-from scoreline.analysis.fixtures import forecastable
-from scoreline.analysis.league import MOST_FIXTURES
+from scoreline.analysis.fits import Origin, origin_of
 from scoreline.analysis.matches import Previews, previews
 from scoreline.history import History
 from scoreline.history.coming import coming
 from scoreline.models.base import Fit
+from scoreline.rules.matches import among
 from scoreline.simulation.tournament_outlook import TournamentOutlook
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Cup:
+class Cup(NamedTuple):
     outlook: TournamentOutlook
     previews: Previews | None
+    origin: Origin
 
 
 def cup_of(fit: Fit, history: History, outlook: TournamentOutlook, days: float) -> Cup:
-    fixtures = coming(history, None, days).filter(
-        pl.all_horizontal(pl.col("home", "away").is_in(outlook.teams)),
-        competition=outlook.competition,
-    )
-    fixtures = fixtures.filter(forecastable(fit, fixtures)).head(MOST_FIXTURES)
-    stakes = outlook.stakes()
-    return Cup(outlook, previews(fit, fixtures, stakes if stakes.height else None))
+    fixtures = coming(history, None, days).filter(competition=outlook.competition)
+    found = previews(fit, among(fixtures, outlook.teams), outlook)
+    return Cup(outlook, found, origin_of(fit, history))

@@ -1,4 +1,4 @@
-"""The points that each side's chances or prices were worth, beside those that it won."""
+"""Expected points from xG and from prices, beside the real points."""
 
 import numpy as np
 import polars as pl

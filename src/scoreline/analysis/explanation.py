@@ -1,20 +1,21 @@
 """Why a forecast is what it is, in parts that add up."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from scoreline.arrays import Floats
-from scoreline.models.base import Fit
 
-EQUAL = "equal sides"
+if TYPE_CHECKING:
+    from scoreline.models.base import Fit
+
 FIGURES = ("home_rate", "away_rate", "p_home", "p_draw", "p_away")
 
 
 def explain(
-    fit: Fit, home: Any, away: str | None = None, *, neutral: bool = False, **context: Any
+    fit: "Fit", home: Any, away: str | None = None, *, neutral: bool = False, **context: Any
 ) -> pl.DataFrame:
     """Split forecasts into parts that add up to them.
 
@@ -51,7 +52,8 @@ def explain(
     assert fixtures is not None
     core, terms = _split(fit, fixtures)
     level, _ = _split(fit, fixtures.with_columns(neutral=True))
-    log_rates = {EQUAL: np.array([level.mean(axis=0)] * 2), "strengths": level, "home ground": core}
+    equal = np.array([level.mean(axis=0)] * 2)
+    log_rates = {"equal sides": equal, "strengths": level, "home ground": core}
     for name, term in terms.items():
         log_rates[name] = core = core + term
     if fit.adjustments:
@@ -66,7 +68,7 @@ def explain(
     )
 
 
-def _split(fit: Fit, fixtures: pl.DataFrame) -> tuple[Floats, dict[str, Floats]]:
+def _split(fit: "Fit", fixtures: pl.DataFrame) -> tuple[Floats, dict[str, Floats]]:
     """The log rates without the model's own terms, and those terms."""
     terms = fit.log_rate_parts(fixtures)
     return np.log(fit.forecast(fixtures).rates) - sum(terms.values()), terms

@@ -1,12 +1,13 @@
 """The fixtures to forecast, the fixture of a named match, and the fixtures that are overdue."""
 
 from datetime import UTC, datetime, timedelta
+from math import inf
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from scoreline import competitions
-from scoreline.errors import DataError
+from scoreline.errors import DataError, check_range
 from scoreline.history import History
 from scoreline.history.coming import coming
 from scoreline.history.counts import count_of, in_words, no_count
@@ -14,6 +15,7 @@ from scoreline.history.counts import count_of, in_words, no_count
 if TYPE_CHECKING:
     from scoreline.models.base import Fit
 
+MATCH = ("date", "home", "away")  # the columns that identify a fixture
 _OVERDUE = timedelta(days=3)
 
 
@@ -33,6 +35,7 @@ def fixtures_to_forecast(
     fit: "Fit", history: History, competition: str | None = None, days: float = 7
 ) -> tuple[pl.DataFrame, list[str]]:
     """The coming fixtures that the fit can forecast, with a note of any others."""
+    check_range("days", days, 0, inf, above=True)
     fixtures = coming(history, competition, days)
     if fixtures.is_empty():
         raise DataError(

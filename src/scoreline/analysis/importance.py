@@ -1,9 +1,11 @@
 """How much each coming match matters."""
 
 from math import inf
+from typing import Any
 
 import polars as pl
 
+from scoreline.analysis.fixtures import MATCH
 from scoreline.analysis.scope import cup_asked
 from scoreline.errors import check_range
 from scoreline.history import History
@@ -11,10 +13,10 @@ from scoreline.history.coming import coming
 from scoreline.markets import OUTCOMES
 from scoreline.models.base import Fit
 from scoreline.rules import Rules, RulesFiles
+from scoreline.simulation.chances import Simulated
 from scoreline.simulation.season import simulate_season
 from scoreline.simulation.tournament import simulate_tournament
 
-_MATCH = ("date", "home", "away")
 _LEAST = 0.0025  # a smaller expected move is within the simulation's error
 
 
@@ -61,28 +63,15 @@ def importance(
     ('Manchester City', 'Leicester City', 'title')
     """
     check_range("days", days, 0, inf, above=True)
+    outlook: Simulated
+    asked: dict[str, Any] = {"runs": runs, "seed": seed, "season": season, "stakes": days}
     if cup := cup_asked(history, competition):
-        played = simulate_tournament(fit, history, cup, runs, seed, season=season, stakes=days)
-        stakes = played.stakes()
-        fixtures, watched = (
-            coming(history, None, days).filter(competition=played.competition),
-            stakes,
-        )
+        outlook = simulate_tournament(fit, history, cup, **asked)
     else:
-        outlook = simulate_season(
-            fit,
-            history,
-            runs,
-            seed,
-            competition=competition,
-            season=season,
-            rules=rules,
-            stakes=days,
-        )
-        stakes = outlook.stakes()
-        fixtures, watched = coming(history, outlook.rules.competition, days), outlook.coming
-    fixtures = fixtures.join(watched, _MATCH, "semi", maintain_order="left")
-    return importance_of(fit.predict(fixtures).to_frame(), stakes)
+        outlook = simulate_season(fit, history, competition=competition, rules=rules, **asked)
+    fixtures = coming(history, None, days).filter(competition=outlook.competition)
+    fixtures = fixtures.join(outlook.coming, MATCH, "semi", maintain_order="left")
+    return importance_of(fit.predict(fixtures).to_frame(), outlook.stakes())
 
 
 def importance_of(forecasts: pl.DataFrame, stakes: pl.DataFrame) -> pl.DataFrame:
@@ -92,19 +81,19 @@ def importance_of(forecasts: pl.DataFrame, stakes: pl.DataFrame) -> pl.DataFrame
         pl.col(f"p_{result}") * (pl.col(f"if_{result}") - pl.col("probability")).abs()
         for result in OUTCOMES
     )
-    moves = stakes.join(matches, _MATCH, maintain_order="left").with_columns(move=move)
-    largest = moves.sort("move", maintain_order=True).unique([*_MATCH, "team"], keep="last")
+    moves = stakes.join(matches, MATCH, maintain_order="left").with_columns(move=move)
+    largest = moves.sort("move", maintain_order=True).unique([*MATCH, "team"], keep="last")
     for side in ("home", "away"):
         own = largest.filter(pl.col("team") == pl.col(side)).select(
-            *_MATCH,
+            *MATCH,
             pl.col("move").alias(f"{side}_move"),
             pl.when(pl.col("move") >= _LEAST).then("outcome").alias(f"{side}_stake"),
         )
-        matches = matches.join(own, _MATCH, "left", maintain_order="left")
+        matches = matches.join(own, MATCH, "left", maintain_order="left")
     scored = matches.with_columns(importance=100 * pl.sum_horizontal("home_move", "away_move"))
     return scored.drop("home_move", "away_move").sort(-pl.col("importance"), maintain_order=True)
 
 
 def stake_days(history: History, competition: str | None, days: float) -> float:
-    """Where no fixture is listed, any of those that the format implies may be the next."""
+    """`days`; or inf where no fixture is listed, so that the stakes cover the derived ones."""
     return days if coming(history, competition).height else inf

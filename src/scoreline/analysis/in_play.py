@@ -1,5 +1,6 @@
 """A match's chances, minute by minute."""
 
+from collections.abc import Callable
 from datetime import date
 from typing import Any
 
@@ -7,9 +8,12 @@ import numpy as np
 import polars as pl
 
 from scoreline import teams
+from scoreline.analysis.fixtures import fixture_of
 from scoreline.errors import DataError, SettingError, TeamError
 from scoreline.forecast import Forecast
+from scoreline.history import History
 from scoreline.markets import OUTCOMES, outcome
+from scoreline.models.base import Fit
 from scoreline.process.clock import parse_minutes
 from scoreline.process.events import MATCH, UNTIMED, check_events, order, tallies
 
@@ -29,7 +33,7 @@ def win_probability(forecast: Forecast, events: pl.DataFrame, until: Any = None)
     Returns
     -------
     polars.DataFrame
-        A row for each `minute`, from "0" by way of "HT" to "FT": the teams, their goals and red
+        A row for each `minute`, from "0" through "HT" to "FT": the teams, their goals and red
         cards so far, and `p_home`, `p_draw` and `p_away`. Added time runs to its last event.
 
     Examples
@@ -76,6 +80,19 @@ def win_probability(forecast: Forecast, events: pl.DataFrame, until: Any = None)
             **{f"p_{side}": p for side, p in zip(OUTCOMES, chances.T, strict=True)},
         }
     )
+
+
+def forecast_before(
+    events: pl.DataFrame, history: History, fitted: Callable[[History], Fit], neutral: bool
+) -> tuple[Forecast, pl.DataFrame]:
+    """One match's forecast from the days before it, and its events under the forecast's names."""
+    day, home, away = events.select("date", "home", "away").row(0)
+    history = history.as_of(day) if day else history
+    fit = fitted(history)
+    fixture = fixture_of(fit, history, home, away, neutral)
+    names = {side: pl.lit(fixture[side][0]) for side in ("home", "away")}
+    forecast = fit.predict(fixture.with_columns(date=day) if day else fixture)
+    return forecast, events.with_columns(**names)
 
 
 def events_of(

@@ -4,33 +4,33 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
+from math import inf
 
 import polars as pl
 
 from scoreline.analysis.changes import Changes, changes_since, week_ago
 from scoreline.analysis.expected import expected_points
-from scoreline.analysis.fixtures import forecastable
-from scoreline.analysis.matches import Previews, previews
+from scoreline.analysis.fits import Origin, fit_of, origin_of
+from scoreline.analysis.matches import MOST_FIXTURES, Previews, previews
 from scoreline.analysis.ratings import all_ratings, league_ratings
 from scoreline.analysis.schedule import schedule_of
+from scoreline.analysis.scope import scope_of
 from scoreline.analysis.timeline import TOO_EARLY, outlook_of, timelines
-from scoreline.errors import DataError, SettingError, TeamError
+from scoreline.errors import DataError, SettingError, TeamError, check_range
 from scoreline.history import History
 from scoreline.history.coming import coming
 from scoreline.models.base import Fit, Model
-from scoreline.models.registry import build_model, default_model
+from scoreline.rules import Rules, RulesFiles
 from scoreline.rules.season import Season
 from scoreline.rules.table import standings
 from scoreline.simulation.fixtures import remaining
 from scoreline.simulation.outlook import Outlook
-from scoreline.simulation.sampler import check_fit
-
-MOST_FIXTURES = 60
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class League:
     season: Season
+    origin: Origin
     table: pl.DataFrame
     ratings: pl.DataFrame
     expected: pl.DataFrame | None  # None without xG or prices
@@ -45,17 +45,23 @@ class League:
     rating_history: pl.DataFrame = field(default_factory=pl.DataFrame)
 
 
-def model_of(model: Model | Fit | str | None) -> Model:
-    if model is None or isinstance(model, str):
-        return build_model(model or default_model(), {})
-    return model.model if isinstance(model, Fit) else model
-
-
-def fit_of(model: Model | Fit | str | None, history: History) -> Fit:
-    """A fit that knows nothing later than the history, from a fit, a model or its name."""
-    fit = model if isinstance(model, Fit) else model_of(model).fit(history)
-    check_fit(fit, history.moment)
-    return fit
+def league_of(
+    history: History,
+    model: Model | Fit | str | None,
+    competition: str | None,
+    season: str | None,
+    rules: Rules | RulesFiles,
+    days: float,
+    runs: int,
+    seed: int,
+    progress: Callable[..., object] | None,
+) -> League:
+    check_range("days", days, 0, inf, above=True)
+    history, found, others = scope_of(history, competition, season, rules)
+    [league] = leagues_of(fit_of(model, history), history, [found], days, runs, seed, progress)
+    if others:
+        league.notes.append(f"The data also holds {', '.join(others)}.")
+    return league
 
 
 def leagues_of(
@@ -65,7 +71,7 @@ def leagues_of(
     days: float,
     runs: int,
     seed: int,
-    progress: Callable[..., object] | None = None,
+    progress: Callable[..., object] | None,
 ) -> list[League]:
     ratings, known = all_ratings(fit), history.as_of(week_ago(fit, history))
     earlier = cache(lambda: fit.model.fit(known))
@@ -109,13 +115,13 @@ def _today(
     fixtures = fixtures.filter(not season.ended, season=season.rules.season)
     if fixtures.height > MOST_FIXTURES:
         notes.append(f"A page shows at most {MOST_FIXTURES} fixtures.")
-    fixtures = fixtures.filter(forecastable(fit, fixtures)).head(MOST_FIXTURES)
     return League(
         season=season,
+        origin=origin_of(fit, history),
         table=standings(season),
         ratings=league_ratings(ratings, season),
         expected=expected_points(history, season),
-        previews=previews(fit, fixtures, outlook.stakes() if outlook and running else None),
+        previews=previews(fit, fixtures, outlook if running else None),
         outlook=outlook,
         refusal=refusal,
         notes=notes,

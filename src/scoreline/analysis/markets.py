@@ -14,13 +14,13 @@ HANDICAP, TOTAL, SCORE = "Asian handicap", "Total goals", "Correct score"
 _MAIN = ("1X2", "Draw no bet", "Both teams to score")
 
 
-class Board(NamedTuple):
+class PriceTables(NamedTuple):
     plain: pl.DataFrame  # the markets without a line
     lines: dict[str, pl.DataFrame]  # for each other market: a line, and each side's fair odds
     scores: pl.DataFrame  # fair odds, with home goals down and away goals across
 
 
-def board(prices: pl.DataFrame) -> Board:
+def price_tables(prices: pl.DataFrame) -> PriceTables:
     """From `Forecast.prices`."""
     lines = {}
     for (market,), book in prices.drop_nulls("line").group_by("market", maintain_order=True):
@@ -29,7 +29,7 @@ def board(prices: pl.DataFrame) -> Board:
     scores = prices.filter(market=SCORE).select(
         "fair_odds", pl.col("selection").str.extract_groups(r"(?<home>\d+)-(?<away>\d+)")
     )
-    return Board(
+    return PriceTables(
         prices.filter(pl.col("line").is_null(), pl.col("market") != SCORE),
         lines,
         scores.unnest("selection").pivot("away", index="home", values="fair_odds"),

@@ -1,4 +1,4 @@
-"""All that is said of some coming matches: chances, scores, prices, reasons and importance."""
+"""Previews of coming matches: chances, scores, prices, reasons and importance."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,13 +7,15 @@ import numpy as np
 import polars as pl
 
 from scoreline.analysis.explanation import explain
+from scoreline.analysis.fixtures import MATCH, forecastable
 from scoreline.analysis.importance import importance_of
 from scoreline.analysis.markets import main_markets, score_chances
 from scoreline.arrays import Floats
 from scoreline.forecast import Forecast
 from scoreline.models.base import Fit
+from scoreline.simulation.chances import Simulated
 
-MATCH = ("date", "home", "away")
+MOST_FIXTURES = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +37,13 @@ class Previews:
         return pl.concat(frames)
 
 
-def previews(fit: Fit, fixtures: pl.DataFrame, stakes: pl.DataFrame | None) -> Previews | None:
+def previews(fit: Fit, fixtures: pl.DataFrame, outlook: Simulated | None) -> Previews | None:
+    fixtures = fixtures.filter(forecastable(fit, fixtures)).head(MOST_FIXTURES)
     if fixtures.is_empty():
         return None
     forecast = fit.predict(fixtures)
     summary = forecast.to_frame()
-    if stakes is not None:
+    if outlook and (stakes := outlook.stakes()).height:
         scored = importance_of(summary, stakes).select(*MATCH, "importance", "^.*_stake$")
         summary = summary.join(scored.unique(MATCH), MATCH, "left", maintain_order="left")
     lines = summary["fair_handicap", "fair_total"].rows()

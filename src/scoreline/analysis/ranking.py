@@ -1,4 +1,4 @@
-"""Which teams belong in a ranking today, and the ranking of their leagues."""
+"""Which teams belong in a ranking today, their positions, and the ranking of their leagues."""
 
 from datetime import timedelta
 
@@ -9,6 +9,14 @@ from scoreline.errors import DataError
 _Z = 1.959963984540054
 # How long a club, or a national team, may go without a match while those linked to it play on.
 _CLUB_IDLE, _NATION_IDLE = timedelta(days=550), timedelta(days=4 * 365)
+
+
+def ranking(ratings: pl.DataFrame) -> pl.DataFrame:
+    """Teams or leagues with their `position` among the `of` in their linked `group`."""
+    grouped = ratings if "group" in ratings else ratings.with_columns(group=1)
+    ranked = grouped.sort("group", -pl.col("overall"), maintain_order=True)
+    place = (pl.int_range(pl.len()).over("group") + 1).alias("position")
+    return ranked.select(place, pl.all(), of=pl.len().over("group"))
 
 
 def active(ratings: pl.DataFrame, matches: pl.DataFrame) -> pl.Series:

@@ -8,8 +8,8 @@ from scoreline.history import History
 from scoreline.models.base import Fit
 from scoreline.rules import Rules, RulesFiles
 from scoreline.rules.season import Season, season_of
-from scoreline.simulation.fixtures import blank_fixtures, remaining
-from scoreline.simulation.sampler import check_fit
+from scoreline.simulation.checks import check_fit
+from scoreline.simulation.fixtures import fixtures_between, remaining
 
 
 def schedule_strength(
@@ -39,7 +39,7 @@ def schedule_strength(
     polars.DataFrame
         A row a team, the hardest fixtures first: the matches `left` and `at_home`; `par`, the
         points a match that an average side would take from them; and `advantage`, the points
-        that they are worth in all, above as many average fixtures.
+        that they are worth in all, above the same number of average fixtures.
 
     Examples
     --------
@@ -59,12 +59,9 @@ def schedule_of(fit: Fit, history: History, season: Season) -> pl.DataFrame:
     if not left.certain:
         raise DataError(f"{season.name} has no fixtures left.")
     fixtures = pl.concat([frame["date", "neutral"] for frame in left.frames]).head(left.certain)
-    names, (home, away) = pl.Series(season.teams), np.nonzero(~np.eye(count, dtype=bool))
-    pairings = blank_fixtures(season.matches, len(home)).with_columns(
-        home=names.gather(home),
-        away=names.gather(away),
-        date=fixtures["date"].sort()[fixtures.height // 2],
-    )
+    home, away = pairs = np.array(np.nonzero(~np.eye(count, dtype=bool)))
+    middle = fixtures["date"].sort()[fixtures.height // 2]
+    pairings = fixtures_between(season.matches, season.teams, pairs, middle)
     chances = fit.predict(pairings).outcomes()
     worth = np.array(season.rules.scoring.points, dtype=np.float64)
     # [at home or away, opponent]: the mean points of all the other sides
@@ -75,7 +72,7 @@ def schedule_of(fit: Fit, history: History, season: Season) -> pl.DataFrame:
     matches = np.bincount(sides.ravel(), minlength=count)
     total = np.bincount(sides.ravel(), each.ravel(), count)
     table = {
-        "team": names,
+        "team": season.teams,
         "left": matches,
         "at_home": np.bincount(sides[0, ~neutral], minlength=count),
         "par": total / np.maximum(matches, 1),

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import polars as pl
 
 from scoreline.analysis.tournaments import current_tournament
-from scoreline.competitions import resolve
 from scoreline.history import History
+from scoreline.history.lookup import check_history, competition_named
 from scoreline.history.regions import region_of
 from scoreline.rules import Rules, RulesFiles
 from scoreline.rules.season import Season, season_of
@@ -23,7 +23,8 @@ class Scope(NamedTuple):
 def scope_of(
     history: History, competition: str | None, season: str | None, rules: Rules | RulesFiles
 ) -> Scope:
-    leagues = leagues_in(history) if isinstance(history, History) else []
+    check_history(history)
+    leagues = leagues_in(history)
     found = season_of(history, competition or next(iter(leagues), None), season, rules, ahead=True)
     name, label = found.rules.competition, found.rules.season
     history = region_of(history, name)
@@ -53,11 +54,10 @@ def leagues_in(history: History) -> list[str]:
 
 def cup_asked(history: History, competition: str | None) -> Tournament | None:
     """The tournament that a question is about: the one named, or that of data without a league."""
-    if not isinstance(history, History):
-        return None
+    check_history(history)
     leagues = leagues_in(history)
     if competition:
-        competition = resolve(competition, history.matches["competition"].unique().to_list())
+        competition = competition_named(history, competition)
     if leagues and competition in (None, *leagues):
         return None
     return current_tournament(history, competition)

@@ -12,17 +12,18 @@ import polars as pl
 
 from scoreline import competitions
 from scoreline.analysis.cup import Cup, cup_of
+from scoreline.analysis.fits import Origin, fit_of, model_of, origin_of
 from scoreline.analysis.fixtures import forecastable
-from scoreline.analysis.league import League, fit_of, leagues_of, model_of
-from scoreline.analysis.origin import Origin, origin_of
+from scoreline.analysis.league import League, leagues_of
 from scoreline.analysis.ranking import league_strengths
 from scoreline.analysis.ratings import all_ratings, current_ratings
 from scoreline.analysis.record import TrackRecord, track_record
 from scoreline.analysis.scope import leagues_in
 from scoreline.analysis.tournaments import current_tournament, tournaments_in
-from scoreline.errors import DataError, ScorelineError, SettingError, check_range
+from scoreline.errors import DataError, ScorelineError, check_range
 from scoreline.history import History
 from scoreline.history.coming import coming
+from scoreline.history.lookup import check_history, competition_named
 from scoreline.history.regions import region_of, regions
 from scoreline.models.base import Fit, Model
 from scoreline.rules.season import season_of
@@ -40,7 +41,6 @@ class Survey:
     leagues: list[League] = field(default_factory=list)
     cups: list[Cup] = field(default_factory=list)
     refusals: dict[str, str] = field(default_factory=dict)  # for competitions with no table at all
-    origins: dict[str, Origin] = field(default_factory=dict)  # by competition
     fixtures: pl.DataFrame = field(default_factory=pl.DataFrame)  # forecasts of all that is to come
     ratings: pl.DataFrame = field(default_factory=pl.DataFrame)
     strengths: pl.DataFrame = field(default_factory=pl.DataFrame)  # the leagues' ratings
@@ -54,7 +54,7 @@ class Survey:
     @cached_property
     def important(self) -> pl.DataFrame:
         """The coming matches of the next days, the most important first."""
-        shown = [one.previews for one in self.leagues] + [one.previews for one in self.cups]
+        shown = [one.previews for one in self.leagues] + [cup.previews for cup in self.cups]
         frames = [previews.summary for previews in shown if previews]
         if not frames:
             return pl.DataFrame()
@@ -94,10 +94,9 @@ def survey(
     progress: Callable[..., object] | None,
 ) -> Survey:
     """Each set of linked competitions has its own fit, as it has when a command names one."""
-    if not isinstance(history, History):
-        raise SettingError("A site needs a History: pass your data to scoreline.read.")
+    check_history(history)
     check_range("days", days, 0, inf, above=True)
-    Runs(runs, seed, None, None)  # a bad setting stops the site, and is not a league's refusal
+    Runs(runs, seed)  # checked here, so that a bad setting is not reported as a league's refusal
     whole = fit_of(model, history)
     found = Survey(origin_of(whole, history), days)
     played = history.results.frame["competition"].unique()
@@ -105,9 +104,7 @@ def survey(
     files, forecasts = _rules_by_league(rules, names), []
     editions = [t if isinstance(t, Tournament) else load_tournament(t) for t in tournaments]
     if competition:
-        chosen = competitions.resolve(
-            competition, history.matches["competition"].unique().to_list()
-        )
+        chosen = competition_named(history, competition)
         names = [name for name in names if name == chosen]
         editions = editions or ([] if names else [current_tournament(history, chosen)])
     for edition in editions if editions or competition else tournaments_in(history):
@@ -123,7 +120,6 @@ def survey(
         if not len(region.results):
             continue
         fit = whole if region is history or isinstance(model, Fit) else fit_of(model, region)
-        found.origins |= dict.fromkeys(linked, origin_of(fit, region))
         seasons = []
         for name in (name for name in names if name in linked):
             try:

@@ -1,10 +1,9 @@
 """Chances and ratings as they stood through a season, each from what was known then."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from math import ceil
-from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,9 +12,12 @@ from scoreline.analysis.ratings import all_ratings, league_ratings
 from scoreline.errors import ConvergenceError, DataError, TeamError
 from scoreline.history import History
 from scoreline.models.base import Fit
-from scoreline.rules.season import Season
+from scoreline.rules.season import Season, season_of
+from scoreline.simulation.checks import check_fit
+from scoreline.simulation.league import SeasonSimulator
 from scoreline.simulation.outlook import Outlook
-from scoreline.simulation.season import simulate_season
+from scoreline.simulation.runs import Runs
+from scoreline.simulation.season import play_season
 
 PAST_RUNS = 5_000
 # Too little was known on a past day to fit a model, or to name the teams.
@@ -38,21 +40,16 @@ _RATINGS = pl.Schema(
 )
 
 
-class Timeline(NamedTuple):
-    race: pl.DataFrame
-    ratings: pl.DataFrame
-
-
 def timelines(
     fit: Fit,
     history: History,
     seasons: Sequence[tuple[Season, Outlook | None]],
     seed: int,
     progress: Callable[..., object] | None,
-) -> list[Timeline]:
-    """The fit's model is fitted again at the start of each past day; the last point is today's.
+) -> list[tuple[pl.DataFrame, pl.DataFrame]]:
+    """For each season, its teams' chances and ratings on past days, and then today's.
 
-    The seasons share each day's fit.
+    The fit's model is fitted again at the start of each day. The seasons share that fit.
     """
     races = [[_RACE.to_frame()] for _ in seasons]
     trails = [[_RATINGS.to_frame()] for _ in seasons]
@@ -85,7 +82,7 @@ def timelines(
         trails[k].append(_dated(league_ratings(ratings, season), ends[k], _RATINGS))
         if outlook:
             races[k].append(_dated(_chances(outlook), ends[k], _RACE))
-    return [Timeline(pl.concat(r), pl.concat(t)) for r, t in zip(races, trails, strict=True)]
+    return [(pl.concat(r), pl.concat(t)) for r, t in zip(races, trails, strict=True)]
 
 
 def _today(fit: Fit, season: Season) -> date:
@@ -103,17 +100,19 @@ def outlook_of(
     runs: int,
     seed: int,
     stakes: float = 0,
-    what_if: Iterable[str] = (),
 ) -> Outlook:
+    """The outlook of a season as `history` knows it, which may be at an earlier moment."""
     rules = season.rules
-    which: dict[str, Any] = {"competition": rules.competition, "season": rules.season}
-    return simulate_season(
-        fit, history, runs, seed, **which, rules=rules, stakes=stakes, what_if=what_if
-    )
+    if season.moment != history.moment:
+        season = season_of(history, rules.competition, rules.season, rules)
+    plan = Runs(runs, seed)
+    check_fit(fit, history.moment)
+    simulator = SeasonSimulator(season, history, stakes=stakes)
+    return play_season(simulator, simulator.sampler(fit), plan)
 
 
 def _chances(outlook: Outlook) -> pl.DataFrame:
-    """A league with no relegation still has a last place."""
+    """The chances, with `last_place` for a league that has no relegation."""
     more = {} if "relegation" in outlook.outcomes else {"last_place": -1}
     return outlook.chances(**more).with_columns(runs=outlook.runs)
 
@@ -125,8 +124,8 @@ def _dated(frame: pl.DataFrame, day: date, schema: pl.Schema) -> pl.DataFrame:
 def _days(history: History, season: Season, start: date, today: date) -> list[date]:
     """The first day, then the Tuesday after each week's results.
 
-    A young season reaches a year back. Of many weeks, every second or third is kept, and the same
-    ones for every league.
+    A season under ten weeks old also gets the year before. Of many weeks, every second or third
+    is kept, and the same ones for every league.
     """
     since = start if today - start > timedelta(weeks=_FEWEST) else today - timedelta(365)
     played = history.results.frame.filter(

@@ -7,7 +7,7 @@ import polars as pl
 from scoreline.competitions import INTERNATIONAL
 from scoreline.errors import ScorelineError, SettingError
 from scoreline.history import History
-from scoreline.rules.edition import edition_of, today_in
+from scoreline.rules.edition import edition_of, next_edition, today_in
 from scoreline.rules.tournament import Tournament
 from scoreline.rules.tournament_files import format_of, shipped_editions
 
@@ -59,9 +59,8 @@ def _national(history: History) -> list[Tournament]:
     now = [
         one for one in editions if one.start and one.end and one.start - _SOON <= today <= one.end
     ]
-    if now or (editions and len(present) == 1 and "FIFA World Cup" not in present):
-        return now or [
-            next((one for one in editions if one.end and today <= one.end), editions[-1])
-        ]
-    cups = [one for one in shipped_editions() if one.competition == "FIFA World Cup"]
-    return [next((one for one in cups if one.end and today <= one.end), cups[-1])]
+    if now:
+        return now
+    if not editions or len(present) > 1:
+        editions = [one for one in shipped_editions() if one.competition == "FIFA World Cup"]
+    return [next_edition(editions, today)]

@@ -24,7 +24,7 @@ class Given:
     rates: tuple[float, float] | None = None
     """The home and away goal rates, in place of data and teams."""
     rho: float | None = None
-    """The Dixon-Coles ρ that goes with --rates: 0, unless you say."""
+    """The Dixon-Coles ρ that goes with --rates: 0 by default."""
     odds: Three = None
     """The home, draw and away prices before the match, in place of data and teams."""
     total: Three = None
@@ -59,7 +59,7 @@ class InPlay:
     minute: str | None = None
     """The minutes played: 45 is half-time, and 90+2 is added time."""
     score: str | None = None
-    """The score so far, as 1-0: 0-0, unless you say."""
+    """The score so far, as 1-0: 0-0 by default."""
     red_cards: str | None = None
     """The players sent off, home then away, as 0-1."""
     half_time: str | None = None

@@ -1,8 +1,9 @@
 """The options of commands that show a competition: which season, its rules, and how many runs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from cyclopts import Parameter
 
@@ -11,16 +12,19 @@ from scoreline.cli.terminal import note, progress
 
 if TYPE_CHECKING:
     from scoreline.models.base import Fit
+    from scoreline.simulation.chances import Simulated
     from scoreline.simulation.outlook import Outlook
+
+Played = TypeVar("Played", bound="Simulated")
 
 
 @Parameter(name="*", group="League")
 @dataclass(frozen=True, kw_only=True)
 class League:
     season: str | None = None
-    """The season, as in 2023/24. The current one, unless you say."""
+    """The season, as in 2023/24. The current one by default."""
     rules: tuple[Path, ...] = ()
-    """A TOML file with a league's rules or a deduction, laid over the shipped rules."""
+    """A TOML file with a league's rules or a deduction, which overrides the shipped rules."""
 
 
 @Parameter(name="*", group="Simulation")
@@ -36,7 +40,7 @@ class Sampling:
 @dataclass(frozen=True, kw_only=True)
 class Runs(Sampling):
     threads: int | None = None
-    """One for each core, unless you say."""
+    """One for each core by default."""
     what_if: tuple[str, ...] = ()
     """A result to fix: "Arsenal 2-1 Chelsea", or "beat", "draw" or "lose" for the score."""
 
@@ -44,19 +48,13 @@ class Runs(Sampling):
         """Play out a season, with progress and its notes shown."""
         from scoreline.simulation.season import simulate_season
 
+        history, competition = loaded
+        return self.play(
+            simulate_season, fit, history, competition=competition, stakes=stakes, **vars(league)
+        )
+
+    def play(self, simulate: Callable[..., Played], *given: Any, **asked: Any) -> Played:
         with progress("Playing", self.runs) as advance:
-            outlook = simulate_season(
-                fit,
-                loaded.history,
-                self.runs,
-                self.seed,
-                competition=loaded.competition,
-                season=league.season,
-                rules=league.rules,
-                what_if=self.what_if,
-                stakes=stakes,
-                threads=self.threads,
-                progress=advance,
-            )
+            outlook = simulate(*given, **asked, **vars(self), progress=advance)
         note(*outlook.notes)
         return outlook

@@ -46,8 +46,7 @@ class Match:
         """The same, or the coming fixtures where no match is named."""
         if self.named:
             return self.fixture(paths, data, fitting)
-        history, competition = fitting.loaded(data, paths)
-        fit = fitting.fitted(history)
+        fit, history, competition = fitting.on(data, paths)
         fixtures, notes = fixtures_to_forecast(fit, history, competition, days)
         note(*notes)
         return fit, fixtures

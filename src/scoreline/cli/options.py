@@ -7,19 +7,24 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 import polars as pl
 from cyclopts import Parameter
 
-from scoreline import competitions
 from scoreline.analysis.notes import data_notes
 from scoreline.cli.terminal import note
 from scoreline.errors import SettingError
 from scoreline.files import store_path
 from scoreline.history import History
 from scoreline.history.counts import need_goals
+from scoreline.history.lookup import competition_named
 from scoreline.history.moments import to_moment
+from scoreline.history.regions import region_of
 
 if TYPE_CHECKING:
     from scoreline.models.base import Fit, Model
     from scoreline.store import Store
 
+Days = Annotated[
+    float,
+    Parameter(help="How many days of fixtures, from the next one: 7 by default; inf for all."),
+]
 Paths = Annotated[str, Parameter(name="DATA", help="Files or folders. With none, the store.")]
 
 
@@ -82,10 +87,8 @@ class Data(Reading):
 
         With `recent`, the answer is about today, so notes on earlier years are left out.
         """
-        from scoreline.history.regions import region_of
-
         if self.as_of:
-            to_moment(self.as_of)  # a slip is reported before any file is read
+            to_moment(self.as_of)  # a bad date is reported before any file is read
         if paths:
             history = self._read(paths, prices)
         elif self.reading():
@@ -95,11 +98,8 @@ class Data(Reading):
             )
         else:
             history = self.opened().history(self.competition, prices)
-        shown = None
-        if self.competition:
-            present = history.matches["competition"].unique().sort().to_list()
-            shown = competitions.resolve(self.competition, present)
-            history = region_of(history, shown) if paths else history
+        shown = competition_named(history, self.competition) if self.competition else None
+        history = region_of(history, shown) if shown and paths else history
         history = history.as_of(self.as_of) if self.as_of else history
         note(*data_notes(history, shown, recent, prices))
         return Loaded(history, shown)
@@ -196,9 +196,18 @@ class Fitting(News, ModelChoice):
         """The data, without the prices where the model would not look at them."""
         return data.load(paths, prices=bool(self.fit) or self.chosen().uses_prices, recent=True)
 
+    def on(self, data: Data, paths: tuple[str, ...]) -> tuple["Fit", History, str | None]:
+        """The fit, the history that it is fitted to, and the competition to show."""
+        history, competition = self.loaded(data, paths)
+        return self.fitted(history), history, competition
+
     def fitted(self, history: History | None) -> "Fit":
         """The fit, with its notes shown. Only a saved one needs no history."""
-        fit = self._saved(self.fit, history) if self.fit else self.chosen().fit(_needed(history))
+        if self.fit:
+            fit = self._saved(self.fit, history)
+        else:
+            assert history is not None
+            fit = self.chosen().fit(history)
         for side, changes in self.changes().items():
             for team, change in changes.items():
                 fit = fit.adjust(team, **{side: change})
@@ -211,22 +220,14 @@ class Fitting(News, ModelChoice):
 
     def _saved(self, path: Path, history: History | None) -> "Fit":
         from scoreline.models.saving import load
+        from scoreline.simulation.checks import check_no_look_ahead
 
         if self.model or self.settings():
             raise SettingError("A saved fit has its own settings. Drop --fit, or drop the others.")
         fit = load(path)
         self.check(fit.model)
-        if history is not None and history.moment and fit.roster.learned_until > history.moment:
-            raise SettingError(
-                f"{path} has seen facts up to {fit.roster.learned_until:%Y-%m-%d %H:%M}, "
-                "which is after --as-of. Fit again as of that date."
-            )
+        check_no_look_ahead(fit, None if history is None else history.moment)
         return fit
-
-
-def _needed(history: History | None) -> History:
-    assert history is not None
-    return history
 
 
 def is_file(model: str) -> bool:

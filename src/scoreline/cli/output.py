@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -38,10 +38,18 @@ class Output:
             )
         return self.format or named.get(suffix, "table")
 
-    def emit(self, frame: pl.DataFrame, table: Callable[[pl.DataFrame], str] = render) -> None:
-        """Write a frame. `table` lays it out for people."""
-        writers = {"table": lambda frame: table(frame) + "\n", "csv": to_csv, "json": to_json}
-        write(writers[self.kind](frame), self.output)
+    def as_data(self) -> "Output":
+        """The same, with CSV in place of a table that was not asked for."""
+        return self if self.format or self.kind != "table" else replace(self, format="csv")
+
+    def emit(
+        self, frame: pl.DataFrame, table: Callable[[pl.DataFrame], str] | str = render
+    ) -> None:
+        """Write a frame. `table` is its text for people, or a function that gives it."""
+        if self.kind == "table":
+            write(f"{table if isinstance(table, str) else table(frame)}\n", self.output)
+        else:
+            write(to_csv(frame) if self.kind == "csv" else to_json(frame), self.output)
 
 
 def write(text: str, path: Path | None = None) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from scoreline.errors import SettingError
 from scoreline.files import store_path
 
-_OUTPUTS = ("output", "save", "forecasts")
+_OUTPUTS = ("output", "save", "forecasts", "truth")
 _NAME_OR_FILE = ("model", "rules")
 
 

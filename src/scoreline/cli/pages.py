@@ -20,7 +20,7 @@ def page_and_table(output: Output) -> tuple[Path | None, Output]:
 
 
 def writable(path: Path) -> Path:
-    """Checked before the long work, not after it."""
+    """Refuse a path with no folder, before any slow work starts."""
     if not path.resolve().parent.is_dir():
         raise DataError(f"Cannot write {path}: there is no such folder.")
     return path

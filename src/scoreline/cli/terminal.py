@@ -1,4 +1,4 @@
-"""Notes and progress, on standard error. Users' text is shown as typed, and never obeyed."""
+"""Notes and progress, on standard error. Control characters in users' text are replaced."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -14,7 +14,7 @@ def note(*lines: str) -> None:
 
 @contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[..., None]]:
-    """A bar, where someone is watching. Call what it yields with each amount done.
+    """A progress bar, if standard error is a terminal. Call what it yields with each amount done.
 
     A second argument sets the total, where that is only learned on the way.
     """

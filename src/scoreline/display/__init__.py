@@ -4,15 +4,15 @@ from scoreline.display.columns import Cells, cells
 from scoreline.display.figures import (
     CONTROL,
     Format,
+    chance_columns,
+    chance_texts,
     formatted,
     handicap,
     heading,
-    in_words,
     odds,
     one_line,
     ordinal,
     percent,
-    position_text,
     printable,
     signed,
     signed_points,
@@ -22,7 +22,7 @@ from scoreline.display.figures import (
 from scoreline.display.notebook import MOST_ROWS, notebook_table
 
 __all__ = [
-    "CONTROL", "MOST_ROWS", "Cells", "Format", "cells", "formatted", "handicap", "heading",
-    "in_words", "notebook_table", "odds", "one_line", "ordinal", "percent", "position_text",
+    "CONTROL", "MOST_ROWS", "Cells", "Format", "cells", "chance_columns", "chance_texts",
+    "formatted", "handicap", "heading", "notebook_table", "odds", "one_line", "ordinal", "percent",
     "printable", "signed", "signed_points", "whole_percent", "worded",
 ]  # fmt: skip

@@ -36,6 +36,8 @@ COLUMNS: dict[str, Column] = {
     "odds_x": Column("X"),
     "odds_2": Column("2/Under"),
     "known_at": Column("Known (UTC)", "%Y-%m-%d %H:%M"),
+    "at": Column("At (UTC)", "%Y-%m-%d %H:%M"),
+    "undone_at": Column(None, "%Y-%m-%d %H:%M"),
     # Forecasts
     **_each("probability win draw lose", percent),
     **_each("odds fair_odds", odds),
@@ -90,7 +92,9 @@ COLUMNS: dict[str, Column] = {
     "xg_matches": Column("With xG"),
     "price_matches": Column("Priced"),
     "par": Column(None, ".2f", "Points a match that an average side would take"),
-    "advantage": Column(None, signed(1), "Points in all, above as many average fixtures"),
+    "advantage": Column(
+        None, signed(1), "Points in all, above the same number of average fixtures"
+    ),
     # Backtests
     **_each("matches priced", ","),
     **_each("log_loss brier score other running_log_loss", ".4f"),

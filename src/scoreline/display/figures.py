@@ -21,7 +21,7 @@ def percent(probability: float) -> str:
 
 
 def worded(probability: float, settled: bool = False, runs: float = inf, places: int = 1) -> str:
-    """A percentage, or a bound where the runs cannot tell a chance from none or all."""
+    """A percentage, or a bound such as <0.1% where it would round to 0% or 100%."""
     if settled:
         return "100%" if probability else "–"
     steps = 10**places
@@ -35,20 +35,16 @@ def worded(probability: float, settled: bool = False, runs: float = inf, places:
 whole_percent = partial(worded, places=0)
 
 
-def position_text(chance: float, place: int, best: int, worst: int, runs: float = inf) -> str:
-    """A dot is under a half per cent, and a blank is ruled out."""
-    if not best <= place <= worst:
-        return ""
-    text = whole_percent(chance, best == worst, runs)
-    return "·" if text.startswith("<") else text
+def chance_texts(chances: pl.DataFrame, runs: int, places: int = 0) -> pl.Series:
+    """A simulation's `probability` and `settled` columns, as one column of percentages."""
+    rows = chances["probability", "settled"].iter_rows()
+    return pl.Series("chance", [worded(p, sure, runs, places) for p, sure in rows], pl.String)
 
 
-def in_words(chances: pl.DataFrame, runs: int, places: int = 0) -> list[pl.Series]:
-    """A simulation's chances, as a column of percentages for each outcome."""
-    columns: dict[str, list[str]] = {}
-    for outcome, chance, settled in chances["outcome", "probability", "settled"].iter_rows():
-        columns.setdefault(f"p_{outcome}", []).append(worded(chance, settled, runs, places))
-    return [pl.Series(name, cells) for name, cells in columns.items()]
+def chance_columns(chances: pl.DataFrame, runs: int, places: int = 0) -> list[pl.Series]:
+    """The same, as a column for each outcome."""
+    outcomes = chances.partition_by("outcome", as_dict=True).items()
+    return [chance_texts(rows, runs, places).alias(f"p_{name}") for (name,), rows in outcomes]
 
 
 def odds(price: float) -> str:

@@ -2,20 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from math import inf
-from typing import Any
 
 import polars as pl
 
-from scoreline.analysis.league import League, fit_of, leagues_of
-from scoreline.analysis.origin import Origin, origin_of
-from scoreline.analysis.scope import scope_of
-from scoreline.analysis.timeline import PAST_RUNS
-from scoreline.errors import check_range
+from scoreline.analysis.league import league_of
 from scoreline.forecast import Forecast
 from scoreline.history import History
 from scoreline.models.base import Fit, Model
-from scoreline.report import league_view
+from scoreline.report import views
 from scoreline.report.links import Links, slugs
 from scoreline.report.page import Report, rendered
 from scoreline.rules import Rules, RulesFiles
@@ -107,19 +101,14 @@ def league_report(
     >>> history = sl.synth(seasons=1, teams=4, unplayed=1).history
     >>> sl.league_report(history, "elo", runs=100, title="Sunday League").save("league.html")
     """
-    check_range("days", days, 0, inf, above=True)
-    history, found, others = scope_of(history, competition, season, rules)
-    fit = fit_of(model, history)
-    [league] = leagues_of(fit, history, [found], days, runs, seed, progress)
+    league = league_of(history, model, competition, season, rules, days, runs, seed, progress)
     rated = league.ratings["team"].to_list() if league.rating_history["date"].n_unique() > 1 else []
     links = Links({team: f"#club-{slug}" for team, slug in slugs(rated).items()})
-    notes = league.notes + [f"The data also holds {', '.join(others)}."] * bool(others)
-    name = title or found.rules.competition
-    html = league_page(
-        league, origin_of(fit, history), name, links=links, source=source, notes=notes
-    )
+    name = title or league.season.rules.competition
+    title = f"{name} {league.season.rules.season}"
+    html = rendered("league", title, name=name, links=links, source=source, **views.season(league))
     return LeagueReport(
-        f"{name} {found.rules.season}",
+        title,
         html,
         league.previews.forecast if league.previews else None,
         league.table,
@@ -127,15 +116,5 @@ def league_report(
         league.race,
         league.ratings,
         league.rating_history,
-        notes,
+        league.notes,
     )
-
-
-def league_page(league: League, origin: Origin, name: str, **shown: Any) -> str:
-    rules, outlook = league.season.rules, league.outlook
-    view = league_view.season(league) | {"notes": league.notes, "subject": rules.competition}
-    if "cards" not in shown:
-        view["cards"] = league_view.cards(league.previews)
-    view["past_runs"] = min(outlook.runs, PAST_RUNS) if outlook else 0
-    title = f"{name} {rules.season}"
-    return rendered("league", title, name=name, league=league, origin=origin, **view | shown)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 _SIGNATURE = '<meta name="generator" content="Scoreline">'
-# Sizes, ids and style rules would be the whole page's, once a drawing is inside it.
+# An inline SVG must not carry a fixed size, ids or style rules: they would apply to the page.
 _NOT_INLINE = re.compile(
     r'<style.*?</style>|(?<=<g) id="\w+"|(?<=<svg) [^>]*?(?= viewBox)| xmlns="[^"]*"(?= version)',
     re.DOTALL,

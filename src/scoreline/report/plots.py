@@ -1,4 +1,4 @@
-"""Lines through time for a page. Names and scales are the page's own text, so none is shortened."""
+"""Line charts for a page. Names and scales are HTML text, so they wrap and are never shortened."""
 
 from datetime import date
 from typing import Any, NamedTuple

@@ -2,13 +2,15 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
 from scoreline.analysis.explanation import FIGURES, with_total
+from scoreline.arrays import Floats
 from scoreline.display import (
+    chance_texts,
     formatted,
     percent,
-    position_text,
     signed,
     signed_points,
     whole_percent,
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from scoreline.simulation.outlook import Outlook
 
 KEYS = {
+    "settled": "100% means mathematically certain, and – impossible.",
     "changes": (
         "Changes are in percentage points. Results: from the points won and lost by all sides. "
         "Ratings: from all else."
@@ -32,7 +35,7 @@ KEYS = {
     ),
     "schedule": (
         "Par: the points a match that an average side would take from these fixtures. "
-        "Advantage: their total, above as many average fixtures."
+        "Advantage: their total, above that of the same number of average fixtures."
     ),
     "explanation": (
         "The first row is two equal sides on neutral ground. Each later row adds goals and "
@@ -81,14 +84,27 @@ def parts_shown(parts: pl.DataFrame) -> pl.DataFrame:
 
 
 def positions_shown(outlook: "Outlook") -> pl.DataFrame:
-    """A column of whole percentages for each position."""
-    ends, columns = outlook.to_frame()["best_position", "worst_position"].rows(), {}
-    for place, chances in enumerate(outlook.positions.T.tolist(), 1):
-        columns[str(place)] = [
-            position_text(chance, place, best, worst, outlook.runs).removesuffix("%")
-            for chance, (best, worst) in zip(chances, ends, strict=True)
-        ]
+    """A column of whole percentages for each position. A dot is under 0.5; a blank is ruled out."""
+
+    def text(chance: float, place: int, best: int, worst: int) -> str:
+        shown = whole_percent(chance, best == worst, outlook.runs).removesuffix("%")
+        return "" if not best <= place <= worst else "·" if shown.startswith("<") else shown
+
+    ends = outlook.to_frame()["best_position", "worst_position"].rows()
+    columns = {
+        str(place): [text(chance, place, *end) for chance, end in zip(chances, ends, strict=True)]
+        for place, chances in enumerate(outlook.positions.T.tolist(), 1)
+    }
     return pl.DataFrame({"team": outlook.teams, **columns})
+
+
+def scores_shown(grid: Floats) -> list[list[str]]:
+    return [[whole_percent(p).removesuffix("%") for p in row] for row in grid.tolist()]
+
+
+def shades(chances: Floats, full: float) -> Floats:
+    """A heat map's depths of colour, from 0 to 1 for a chance of `full` or more."""
+    return np.asarray(np.minimum(chances / full, 1.0) ** 0.7)
 
 
 def by_conference(table: pl.DataFrame) -> list[pl.DataFrame]:
@@ -101,10 +117,7 @@ def standings_shown(table: pl.DataFrame, zones: bool = True) -> pl.DataFrame:
 
 
 def chances_shown(chances: pl.DataFrame, runs: int) -> pl.DataFrame:
-    texts = [
-        whole_percent(p, settled, runs) for p, settled in chances["probability", "settled"].rows()
-    ]
-    return chances.select("outcome", chance=pl.Series(texts, dtype=pl.String))
+    return chances.select("outcome", chance_texts(chances, runs))
 
 
 def matches_shown(matches: pl.DataFrame) -> pl.DataFrame:

@@ -1,14 +1,12 @@
 """A tournament's page."""
 
 from math import inf
-from typing import Any
 
-from scoreline.analysis.cup import Cup, cup_of
-from scoreline.analysis.origin import Origin, origin_of
+from scoreline.analysis.cup import cup_of
 from scoreline.errors import SettingError, check_range
 from scoreline.history import History
 from scoreline.models.base import Fit
-from scoreline.report import league_view
+from scoreline.report import views
 from scoreline.report.page import Report, rendered
 from scoreline.simulation.tournament_outlook import TournamentOutlook
 
@@ -60,15 +58,5 @@ def tournament_report(
     if not isinstance(outlook, TournamentOutlook):
         raise SettingError("Pass what scoreline.simulate_tournament gave.")
     check_range("days", days, 0, inf, above=True)
-    cup, name = cup_of(fit, history, outlook, days), title or outlook.name
-    return Report(name, tournament_page(cup, origin_of(fit, history), name, source=source))
-
-
-def tournament_page(cup: Cup, origin: Origin, name: str, **shown: Any) -> str:
-    view = league_view.tournament(cup) | {
-        "notes": cup.outlook.notes,
-        "subject": cup.outlook.competition,
-    }
-    if "cards" not in shown:
-        view["cards"] = league_view.cards(cup.previews)
-    return rendered("tournament", name, cup=cup, origin=origin, **view | shown)
+    view, name = views.tournament(cup_of(fit, history, outlook, days)), title or outlook.name
+    return Report(name, rendered("tournament", name, source=source, **view))

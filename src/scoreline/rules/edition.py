@@ -14,6 +14,7 @@ from scoreline.history import History
 from scoreline.rules.dated import year_of
 from scoreline.rules.entrants import drawn_groups, first_draw, guests, may_be_group
 from scoreline.rules.matches import (
+    among,
     decided,
     matches_before,
     meeting_of,
@@ -70,7 +71,7 @@ def edition_of(
         if rules.file.values.get("seasons"):
             rules = for_season(rules.file, str(rules.start.year))
         if rules.named:
-            rows = _among(rows, _named(rules, history))
+            rows = among(rows, _named(rules, history))
     own, name = _competition(rules, rows, competition), rules.name
     rows = rows.filter(pl.col("competition") == own)
     if rules.start is None:
@@ -84,16 +85,16 @@ def edition_of(
     labels = list(rules.sizes)
     if rules.named:
         teams = _named(rules, history)
-    elif rules.sizes:
-        teams, labels = drawn_groups(rules, name, rows)
-        teams += guests(rules, name, rows, teams)
-        teams += [resolve(team, history.teams) for team in rules.entrants]
     else:
-        teams, rows = first_draw(rules, name, rows)
+        if rules.sizes:
+            teams, labels = drawn_groups(rules, name, rows)
+            teams += guests(rules, name, rows, teams)
+        else:
+            teams, rows = first_draw(rules, name, rows)
         teams += [resolve(team, history.teams) for team in rules.entrants]
     if twice := [team for team in teams if teams.count(team) > 1]:
         raise DataError(f"{name} lists {twice[0]} twice.")
-    rows = _among(rows, teams)
+    rows = among(rows, teams)
     inside = _in_groups(rules, rows, teams)
     if inside.any():  # anything earlier is a qualifier
         rows, inside = rows[int(inside.argmax()) :], inside[inside.argmax() :]
@@ -122,13 +123,15 @@ def _shipped_edition(rules: Tournament, history: History, season: str | None) ->
         return None
     if season:
         return next((one for one in editions if _is_of(one, season)), None)
-    today = today_in(history)
     own = history.matches.filter(pl.col("competition") == rules.competition)["date"]
-    coming = [one for one in editions if one.end and today <= one.end]
-    latest = editions[-1].end
-    if not coming and latest and (own > latest).any():
-        return None
-    return coming[0] if coming else editions[-1]
+    edition = next_edition(editions, today_in(history))
+    later = edition.end and edition.end < today_in(history) and (own > edition.end).any()
+    return None if later else edition
+
+
+def next_edition(editions: list[Tournament], today: date) -> Tournament:
+    """The edition that is under way or next, or else the last."""
+    return next((one for one in editions if one.end and today <= one.end), editions[-1])
 
 
 def _is_of(edition: Tournament, season: str) -> bool:
@@ -146,10 +149,6 @@ def today_in(history: History) -> date:
 def _named(rules: Tournament, history: History) -> list[str]:
     names, known = [*(t for group in rules.groups.values() for t in group)], history.teams
     return [resolve(name, known) for name in names + rules.entrants]
-
-
-def _among(rows: pl.DataFrame, teams: list[str]) -> pl.DataFrame:
-    return rows.filter(pl.col("home").is_in(teams), pl.col("away").is_in(teams))
 
 
 def _numbered(sizes: list[int], teams: int) -> Ints:

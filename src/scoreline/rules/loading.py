@@ -11,7 +11,7 @@ from scoreline.errors import DataError
 from scoreline.rules.dated import by_season, check_version, covers, year_in, year_of
 from scoreline.rules.league import MAX_TEAMS, Award, Deduction, Playoff, Rules, Split
 from scoreline.rules.parts import Decision, Round, Scoring, read_places
-from scoreline.rules.section import Section
+from scoreline.rules.section import Section, read_shipped, shipped_files
 from scoreline.rules.tournament_files import for_season, format_of
 from scoreline.teams import aliases, fold
 
@@ -28,7 +28,7 @@ _FILE = ("version", "competition", "season", "since", "deductions_since", "seaso
 
 
 def shipped_leagues() -> list[str]:
-    return sorted(Section.read(path).text("competition") for path in _FOLDER.glob("*.toml"))
+    return sorted(read_shipped(path).text("competition") for path in _FOLDER.glob("*.toml"))
 
 
 def rules_for(
@@ -93,21 +93,11 @@ def _key(competition: str) -> str:
 
 
 @cache
-def _files() -> dict[str, Path]:
-    return {fold(path.stem): path for path in _FOLDER.glob("*.toml")}
-
-
-@cache
-def _read_shipped(path: Path) -> Section:
-    return Section.read(path)
-
-
-@cache
 def _shipped(competition: str, season: str) -> Rules:
     rules = Rules(competition=competition, season=season)
-    if (path := _files().get(_key(competition))) is None:
+    if (path := shipped_files(_FOLDER).get(_key(competition))) is None:
         return _league_phase(rules) or replace(rules, unknown=_unknown_format(rules))
-    section = _read_shipped(path)
+    section = read_shipped(path)
     rules = _overridden(rules, section, shipped=True)
     caveats = []
     if year_of(season) < year_of(since := section.text("since")):
@@ -121,7 +111,7 @@ def _shipped(competition: str, season: str) -> Rules:
 
 
 def _unknown_format(rules: Rules) -> str:
-    file = _read_shipped(_FOLDER.with_name("unknown_formats.toml"))
+    file = read_shipped(_FOLDER.with_name("unknown_formats.toml"))
     names = (name for name in file.values if fold(name) == _key(rules.competition))
     return next((s.text("unknown") for s in map(file.table, names) if covers(s, rules.season)), "")
 

@@ -21,7 +21,12 @@ def by_name(teams: Iterable[str]) -> list[str]:
     return sorted(teams, key=lambda team: (fold(team), team))
 
 
+def among(matches: pl.DataFrame, teams: list[str]) -> pl.DataFrame:
+    return matches.filter(pl.col("home").is_in(teams), pl.col("away").is_in(teams))
+
+
 def sides_of(matches: pl.DataFrame, teams: list[str]) -> Ints:
+    """[side, match]: the positions in `teams` of the home and away teams."""
     index = {team: i for i, team in enumerate(teams)}
     sides = [[index[team] for team in matches[side].to_list()] for side in ("home", "away")]
     return np.array(sides, dtype=np.int64).reshape(2, -1)
@@ -63,11 +68,17 @@ def matches_before(sides: Ints) -> Ints:
     return occurrence(sides.T.ravel()).reshape(-1, 2).T
 
 
+def number_of(name: str, teams: list[str]) -> int:
+    """The position in `teams` of a name as a user or a rules file spells it."""
+    return teams.index(resolve(name, teams))
+
+
 def decided(
     decisions: Iterable[Decision], teams: list[str], at: datetime | None
 ) -> list[list[int]]:
+    """The orders that are known by a moment, as team numbers."""
     known = (decision.order for decision in decisions if known_by(decision.date, at))
-    return [[teams.index(resolve(team, teams)) for team in order] for order in known]
+    return [[number_of(team, teams) for team in order] for order in known]
 
 
 def season_label(matches: pl.DataFrame, typed: str | None, ahead: bool) -> str:

@@ -1,7 +1,7 @@
 """The deductions and awarded scores that a season's table knows of."""
 
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from math import comb
 
 import numpy as np
 import polars as pl
@@ -9,27 +9,21 @@ import polars as pl
 from scoreline.arrays import Bools, Ints
 from scoreline.errors import DataError, TeamError
 from scoreline.rules.league import Award, Deduction, Rules
-from scoreline.rules.matches import goals_of, sides_of
+from scoreline.rules.matches import goals_of, number_of, sides_of
 from scoreline.rules.parts import known_by
-from scoreline.teams import resolve
 
 _GRACE = timedelta(days=21)
 
 
-class Ruled(NamedTuple):
-    goals: Ints
-    deducted: Ints  # (2, teams): before the split, and after it
-    notes: list[str]
-
-
 def with_rulings(
     rules: Rules, teams: list[str], matches: pl.DataFrame, late: Bools, moment: datetime | None
-) -> Ruled:
+) -> tuple[Ints, Ints, list[str]]:
+    """The `goals`, `deducted` and `notes` of a `Season`."""
     goals, deducted, notes = goals_of(matches), np.zeros((2, len(teams)), dtype=np.int32), []
     dates, played = matches["date"], goals[0] >= 0
     ended = rules.ended is not None and known_by(rules.ended, moment)
     # Where the data stops in mid-season, shipped rulings from after its end are left out.
-    whole = len(teams) * (len(teams) - 1) // 2 * (rules.meetings or 0)
+    whole = comb(len(teams), 2) * (rules.meetings or 0)
     stale = None
     if moment is None and 0 < played.sum() < 0.95 * whole and not ended:
         stale = dates.filter(played)[-1] + _GRACE
@@ -39,7 +33,7 @@ def with_rulings(
             continue
         names = [ruling.team] if isinstance(ruling, Deduction) else [ruling.home, ruling.away]
         try:
-            at = [teams.index(resolve(name, teams)) for name in names]
+            at = [number_of(name, teams) for name in names]
         except TeamError:
             if not ruling.shipped:
                 raise
@@ -62,4 +56,4 @@ def with_rulings(
         notes.append(
             f"The season was cut short on {rules.ended}: it is ranked by points per match."
         )
-    return Ruled(goals, deducted, notes)
+    return goals, deducted, notes

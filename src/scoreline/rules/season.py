@@ -1,15 +1,18 @@
 """One season of a league as a history knows it, with the rulings made by then."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from math import comb
 
 import numpy as np
 import polars as pl
 
 from scoreline.arrays import Bools, Ints
-from scoreline.errors import DataError, SettingError, TeamError
+from scoreline.errors import DataError, TeamError
 from scoreline.groups import Groups
 from scoreline.history import History
+from scoreline.history.lookup import check_history
 from scoreline.rules.league import MAX_TEAMS, Rules
 from scoreline.rules.loading import RulesFiles, rules_for
 from scoreline.rules.matches import (
@@ -17,6 +20,7 @@ from scoreline.rules.matches import (
     decided,
     matches_before,
     meeting_of,
+    number_of,
     sides_of,
     teams_in,
 )
@@ -25,13 +29,12 @@ from scoreline.rules.ranking import POINTS
 from scoreline.rules.rulings import with_rulings
 from scoreline.rules.splits import carry_over, further_matches, shown_sections
 from scoreline.rules.table_rows import (
-    beyond_the_table,
     league_named,
-    moved,
-    pair_count,
+    moved_to_playoffs,
     season_rows,
+    unmarked_playoffs,
 )
-from scoreline.rules.tally import NO_SCORES, Tally
+from scoreline.rules.tally import Tally
 from scoreline.teams import resolve
 
 
@@ -75,12 +78,19 @@ class Season:
             carry_over(split, *self.at_split(), self.sections, tally.record)
         return tally
 
+    def order(self) -> Ints:
+        """The teams of the real table, from the top."""
+        return self.tally().order(self.sections, self._home_and_away, per_match=self.ended)
+
     def at_split(self) -> tuple[Ints, Ints]:
         """Each team's points and position before the split."""
         tally = self.tally(before_split=True)
-        meetings = min(self.rules.meetings or 2, 2)
-        _, position = tally.rank(tally.records(NO_SCORES), NO_SCORES, None, None, meetings)
-        return tally.record[POINTS], position[:, 0]
+        return tally.record[POINTS], np.argsort(tally.order(meetings=self._home_and_away))
+
+    @property
+    def _home_and_away(self) -> int:
+        """How often level teams must have met for head to head to count in the real table."""
+        return min(self.rules.meetings or 2, 2)
 
 
 def season_of(
@@ -92,15 +102,14 @@ def season_of(
     ahead: bool = False,
 ) -> Season:
     """With `ahead`, a finished season is skipped if the next one's fixtures are listed."""
-    if not isinstance(history, History):
-        raise SettingError("A table needs a History: pass your data to scoreline.read.")
-    competition = league_named(history.matches, competition)
+    check_history(history)
+    competition = league_named(history, competition)
     matches, playoffs = season_rows(history, competition, season, ahead)
     label, named = matches["season"][0], teams_in(matches)
     rules = rules if isinstance(rules, Rules) else rules_for(competition, label, rules, named)
     if matches["stage"][0] != "league" and rules.meetings is None:
         rules = replace(rules, unknown="it is the group stage of a cup")
-    matches, playoffs = moved(matches, playoffs, beyond_the_table(rules, matches))
+    matches, playoffs = moved_to_playoffs(matches, playoffs, unmarked_playoffs(rules, matches))
     named = teams_in(matches)
     teams = by_name({*named, *(_member(name, named, history) for name in rules.members)})
     if len(teams) > MAX_TEAMS:
@@ -125,42 +134,32 @@ def _season(
     if rules.split and rules.meetings:
         counted = (matches["status"] != "cancelled").to_numpy()
         late[counted] = meeting_of(sides[:, counted]) >= rules.meetings
-    # While a round or more is still to come, later fixtures would give away how it ends.
+    # While a round or more is still to come, later fixtures would leak its results.
     if 2 * (waiting & ~late).sum() >= len(teams) - 1 and (playoffs.height or late.any()):
         playoffs, kept = playoffs.filter(pl.col("status") != "scheduled"), ~(late & waiting)
         matches, sides, late = matches.filter(kept), sides[:, kept], late[kept]
-    goals, deducted, ruled = with_rulings(rules, teams, matches, late, moment)
+    goals, deducted, rulings = with_rulings(rules, teams, matches, late, moment)
     notes = list(rules.caveats)
     if rules.assumed:
         notes.append(f"No rules are known for {rules.competition}. Assumed: {rules.scoring}.")
     if rules.unknown:
         notes.append(f"This table may not be the official one: {rules.unknown}.")
-    decisions = decided(rules.decisions, teams, moment)
+    notes, decisions = notes + rulings, decided(rules.decisions, teams, moment)
     return Season(
-        rules,
-        teams,
-        matches,
-        sides,
-        goals,
-        late,
-        playoffs,
-        deducted,
-        decisions,
-        moment,
-        notes + ruled,
+        rules, teams, matches, sides, goals, late, playoffs, deducted, decisions, moment, notes
     )
 
 
 def _with_split(season: Season) -> Season:
     """The sections, once they are known. Matches after a team's last are play-offs."""
     rules, count, late = season.rules, len(season.teams), season.late
-    split, before = rules.split, pair_count(count) * (rules.meetings or 0)
+    split, before = rules.split, comb(count, 2) * (rules.meetings or 0)
     if split is None or sum(split.sizes) != count or not before:
         return season
     if (season.played & ~late).sum() < before and not late.any():
         return season
     sections = shown_sections(split, season.at_split()[1], sides := season.sides[:, late])
-    early = late.any() and late.argmax() < before - count  # two rounds may have been put off
+    early = late.any() and late.argmax() < before - count  # two rounds may have been postponed
     if sections is None or early:
         raise DataError(
             f"The matches of {season.name} after its split do not fit sections of "
@@ -170,7 +169,7 @@ def _with_split(season: Season) -> Season:
     extra[late] = (matches_before(sides) >= further_matches(split)[sections[sides]]).any(axis=0)
     extra[late] |= sections[sides[0]] != sections[sides[1]]
     if extra.any():
-        rows = moved(season.matches, season.playoffs, extra)
+        rows = moved_to_playoffs(season.matches, season.playoffs, extra)
         season = _season(rules, season.teams, *rows, season.moment)
     notes = ["Points were halved at the split."] * split.halves
     if not season.late.any():
@@ -183,10 +182,8 @@ def _conferences(season: Season) -> Ints:
     sections = np.full(len(season.teams), -1, dtype=np.int32)
     for number, members in enumerate(season.rules.conferences.values()):
         for name in members:
-            try:
-                sections[season.teams.index(resolve(name, season.teams))] = number
-            except TeamError:
-                continue
+            with suppress(TeamError):
+                sections[number_of(name, season.teams)] = number
     if sections.min() < 0:
         raise DataError(
             f"{season.teams[sections.argmin()]} is in no conference of {season.name}. Correct its "
@@ -210,8 +207,6 @@ def _refuse_divisions(name: str, teams: list[str], sides: Ints) -> None:
 def _member(name: str, named: list[str], history: History) -> str:
     """A listed member under the data's name for it. One that the data lacks is new."""
     for names in (named, history.teams):
-        try:
+        with suppress(TeamError):
             return resolve(name, names)
-        except TeamError:
-            continue
     return name

@@ -4,10 +4,12 @@ import datetime as dt
 import tomllib
 from collections.abc import Collection
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
 from scoreline.errors import DataError
+from scoreline.teams import fold
 
 _MAX_BYTES = 1 << 20
 REQUIRED: Any = object()
@@ -91,6 +93,17 @@ class Section:
         if word not in among:
             self.refuse(f"{key} cannot be {value!r}. {_hint(word, among)}")
         return word
+
+
+@cache
+def shipped_files(folder: Path) -> dict[str, Path]:
+    """A folder's rules files, by their folded names."""
+    return {fold(path.stem): path for path in sorted(folder.glob("*.toml"))}
+
+
+@cache
+def read_shipped(path: Path) -> Section:
+    return Section.read(path)
 
 
 def _hint(word: str, known: Collection[str]) -> str:

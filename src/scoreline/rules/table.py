@@ -9,9 +9,8 @@ from scoreline.arrays import Ints
 from scoreline.history import History
 from scoreline.rules.league import Rules
 from scoreline.rules.loading import RulesFiles
-from scoreline.rules.ranking import DIFFERENCE, FEWER_PLAYED, GOALS, POINTS, WINS
+from scoreline.rules.ranking import FEWER_PLAYED, POINTS
 from scoreline.rules.season import Season, season_of
-from scoreline.rules.tally import NO_SCORES
 
 
 def league_table(
@@ -53,14 +52,16 @@ def league_table(
 
 
 def standings(season: Season) -> pl.DataFrame:
-    record, order, rules = season.tally().record, real_order(season), season.rules
-    columns = totals(record, season.sides, season.goals, season.deducted.sum(axis=0))
+    tally, order, rules = season.tally(), season.order(), season.rules
+    columns = tally.columns()
+    points = columns.pop("points")
+    columns |= {"deducted": season.deducted.sum(axis=0, dtype=np.int64), "points": points}
     head: dict[str, Any] = {}
     parts = [order]
     if rules.conferences and season.sections is not None:
         head["conference"] = [list(rules.conferences)[k] for k in season.sections[order]]
         parts = np.split(order, np.flatnonzero(np.diff(season.sections[order])) + 1)
-    zones = [zone for part in parts for zone in _zones(rules, record[:, part])]
+    zones = [zone for part in parts for zone in _zones(rules, tally.record[:, part])]
     return pl.DataFrame(
         {
             **head,
@@ -80,7 +81,8 @@ def _zones(rules: Rules, record: Ints) -> list[str | None]:
     zones: list[str | None] = [None] * count
     # The size of the league, where the first matches name only some of its teams.
     size = count if rules.conferences else max(count, rules.teams or 0)
-    for name, (first, last) in sorted(rules.places(size).items(), key=_widest_first):
+    widest_first = sorted(rules.places(size).items(), key=lambda zone: zone[1][0] - zone[1][1])
+    for name, (first, last) in widest_first:
         zones[first - 1 : last] = [name] * (last - first + 1)
     finished = -record[FEWER_PLAYED].max() >= (rules.matches or (size - 1) * (rules.meetings or 2))
     for playoff in rules.playoffs if finished else ():
@@ -89,35 +91,3 @@ def _zones(rules: Rules, record: Ints) -> list[str | None]:
         if last == first + 1 and (playoff.within is None or gap <= playoff.within):
             zones[first - 1 : last] = [f"{playoff.zone}_playoff"] * 2
     return zones[:count]
-
-
-def totals(record: Ints, sides: Ints, goals: Ints, deducted: Ints | None = None) -> dict[str, Ints]:
-    """The columns of a table, with the teams in their own order."""
-    record, level = record.astype(np.int64), (goals[0] >= 0) & (goals[0] == goals[1])
-    played, drawn = -record[FEWER_PLAYED], np.bincount(sides[:, level].ravel(), None, len(record.T))
-    return {
-        "played": played,
-        "won": record[WINS],
-        "drawn": drawn,
-        "lost": played - record[WINS] - drawn,
-        "goals_for": record[GOALS],
-        "goals_against": record[GOALS] - record[DIFFERENCE],
-        "goal_difference": record[DIFFERENCE],
-        **({} if deducted is None else {"deducted": deducted.astype(np.int64)}),
-        "points": record[POINTS],
-    }
-
-
-def _widest_first(zone: tuple[str, tuple[int, int]]) -> int:
-    return zone[1][0] - zone[1][1]
-
-
-def real_order(season: Season) -> Ints:
-    tally = season.tally()
-    records = tally.records(NO_SCORES)
-    if season.ended:
-        per_match = records[POINTS] / np.maximum(-records[FEWER_PLAYED], 1)
-        records[POINTS] = np.unique(per_match, return_inverse=True)[1].reshape(-1, 1)
-    sections = None if season.sections is None else season.sections[:, None].copy()
-    meetings = min(season.rules.meetings or 2, 2)
-    return tally.rank(records, NO_SCORES, None, sections, meetings)[0][:, 0]

@@ -1,12 +1,14 @@
 """Which matches make up a table, and which are its play-offs."""
 
+from math import comb
+
 import numpy as np
 import polars as pl
 
-from scoreline import competitions
 from scoreline.arrays import Bools
 from scoreline.errors import DataError, SettingError
 from scoreline.history import History
+from scoreline.history.lookup import competition_named
 from scoreline.rules.edition import edition_of
 from scoreline.rules.league import Rules
 from scoreline.rules.matches import (
@@ -19,14 +21,15 @@ from scoreline.rules.matches import (
 from scoreline.rules.tournament_files import format_of
 
 
-def league_named(matches: pl.DataFrame, typed: str | None) -> str:
+def league_named(history: History, typed: str | None) -> str:
     """The one named; else the only league; else the top tier of the only country.
 
     A fixtures file may list many leagues, so those with results come first. A cup's league phase
     is taken only where the data has no league.
     """
     if typed is not None:
-        return competitions.resolve(typed, matches["competition"].unique().sort().to_list())
+        return competition_named(history, typed)
+    matches = history.matches
     leagues = matches.filter(pl.col("stage") == "league")
     leagues = leagues if leagues.height else matches.filter(pl.col("stage") == "group")
     if leagues.is_empty():
@@ -64,7 +67,7 @@ def season_rows(
     return rows.filter(counted), rows.filter(~counted, pl.col("stage") != "friendly")
 
 
-def moved(
+def moved_to_playoffs(
     matches: pl.DataFrame, playoffs: pl.DataFrame, extra: Bools
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     if not extra.any():
@@ -73,27 +76,22 @@ def moved(
     return matches.filter(~extra), more
 
 
-def beyond_the_table(rules: Rules, matches: pl.DataFrame) -> Bools:
-    """The play-offs that a file lists as league matches, but for those that follow a split."""
+def unmarked_playoffs(rules: Rules, matches: pl.DataFrame) -> Bools:
+    """The play-offs that a file lists as league matches, except those that follow a split."""
     teams = teams_in(matches)
     sides, count = sides_of(matches, teams), rules.teams or len(teams)
+    extra, meetings = np.zeros(matches.height, dtype=bool), rules.meetings or 0
     if rules.matches:
         counted = (matches["status"] != "cancelled").to_numpy()
-        extra = np.zeros(len(counted), dtype=bool)
         extra[counted] = matches_before(sides[:, counted]).min(axis=0) >= rules.matches
         return extra
-    extra, meetings = np.zeros(matches.height, dtype=bool), rules.meetings or 0
-    members = np.unique(sides[:, : pair_count(count) * meetings])
+    members = np.unique(sides[:, : comb(count, 2) * meetings])
     if len(members) == count < len(teams):  # sides from another division come after the rest
         extra |= ~np.isin(sides, members).all(axis=0)
         extra &= np.bincount(sides.ravel())[sides].min(axis=0) * 2 < count * meetings
     if meetings and not rules.split:
         again = extra | (meeting_of(sides) >= meetings)
-        whole = pair_count(len(np.unique(sides[:, ~again]))) * meetings
+        whole = comb(len(np.unique(sides[:, ~again])), 2) * meetings
         if again[again.argmax() :].all() and (~again).sum() >= whole:
             return np.asarray(again)
     return extra
-
-
-def pair_count(teams: int) -> int:
-    return teams * (teams - 1) // 2

@@ -1,4 +1,4 @@
-"""A table's running totals. A real table is ranked as one run with no matches to come."""
+"""A table's totals. Real and simulated tables are ranked by the same code."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,11 +12,16 @@ from scoreline.rules.matches import occurrence
 from scoreline.rules.parts import AT_SPLIT, HEAD_TO_HEAD, MINI_TABLES, OPPONENTS, Scoring
 from scoreline.rules.ranking import (
     DECIDED,
+    DIFFERENCE,
+    FEWER_PLAYED,
+    GOALS,
     MAX_POINTS,
     OPPONENTS_POINTS,
     POINTS,
     ROWS,
     UNROUNDED,
+    VOID,
+    WINS,
     add_opponents,
     add_up,
     break_ties,
@@ -24,7 +29,6 @@ from scoreline.rules.ranking import (
 )
 
 Scores = NDArray[np.uint16]
-NO_SCORES: Scores = np.zeros((0, 1), dtype=np.uint16)  # one run, with no match to come
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,7 @@ class Tally:
 
     scoring: Scoring
     record: Ints  # [row, team]
+    drawn: Ints  # for each team
     past: Ints  # [home, away, (matches, home points, away points, home goals, away goals)]
     pairs: Ints  # (2, matches to come)
     between: Ints  # [home, away, k]: positions in `pairs`, then −1
@@ -45,15 +50,16 @@ class Tally:
         """`played` holds the home and away teams of the matches whose `goals` are known."""
         won = goals > goals[::-1]
         points = np.array(scoring.points)[1 - np.sign(goals - goals[::-1])]
-        away = np.array([[0], [1]])
+        away, one = np.array([[0], [1]]), np.ones_like(goals)
         used = set(scoring.tiebreaks)
         kept = OPPONENTS_POINTS if used & set(AT_SPLIT) else UNROUNDED
         record = np.zeros((len(ROWS) if used & set(OPPONENTS) else kept, teams), dtype=np.int32)
-        rows = points, goals - goals[::-1], goals, won, goals * away, won * away, -(goals**0)
+        rows = points, goals - goals[::-1], goals, won, goals * away, won * away, -one
         for row, values in enumerate(rows):
             record[row] = np.bincount(played.ravel(), values.ravel(), teams)
+        drawn = np.bincount(played[:, goals[0] == goals[1]].ravel(), minlength=teams)
         past = np.zeros((teams, teams, 5), dtype=np.int32)
-        np.add.at(past, tuple(played), np.vstack([goals[:1] ** 0, points, goals]).T)
+        np.add.at(past, tuple(played), np.vstack([one[:1], points, goals]).T)
         pairs = (
             np.zeros((2, 0), np.int64) if pairs is None else np.array(pairs, np.int64, order="C")
         )
@@ -65,12 +71,38 @@ class Tally:
             raise DataError(f"A table can hold up to {MAX_POINTS:,} points for a team.")
         names = ("points", *scoring.tiebreaks, "decided")
         criteria = np.array([(*ROWS, *HEAD_TO_HEAD).index(name) for name in names])
-        return cls(scoring, record, past, pairs, between, criteria)
+        return cls(scoring, record, drawn, past, pairs, between, criteria)
 
     def decide(self, decisions: Iterable[Sequence[int]]) -> None:
         """Record orders that hold where every tie-break is level."""
         for order in decisions:
             self.record[DECIDED, order] = np.arange(len(order), 0, -1)
+
+    def columns(self) -> dict[str, Ints]:
+        """The columns of the real table, with the teams in their own order."""
+        record = self.record.astype(np.int64)
+        return {
+            "played": -record[FEWER_PLAYED],
+            "won": record[WINS],
+            "drawn": self.drawn,
+            "lost": -record[FEWER_PLAYED] - record[WINS] - self.drawn,
+            "goals_for": record[GOALS],
+            "goals_against": record[GOALS] - record[DIFFERENCE],
+            "goal_difference": record[DIFFERENCE],
+            "points": record[POINTS],
+        }
+
+    def order(
+        self, sections: Ints | None = None, meetings: int = 0, per_match: bool = False
+    ) -> Ints:
+        """The teams of the real table, from the top. `per_match` ranks by points per match."""
+        scores = np.full((self.pairs.shape[1], 1), VOID, dtype=np.uint16)
+        records = self.records(scores)
+        if per_match:
+            mean = records[POINTS] / np.maximum(-records[FEWER_PLAYED], 1)
+            records[POINTS] = np.unique(mean, return_inverse=True)[1].reshape(-1, 1)
+        sections = None if sections is None else sections[:, None].copy()
+        return self.rank(records, scores, None, sections, meetings)[0][:, 0]
 
     def records(self, scores: Scores) -> Ints:
         """[row, team, run], once the matches to come have these scores [match, run]."""

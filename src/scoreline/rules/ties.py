@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from scoreline.rules.matches import goals_of, sides_of
+from scoreline.rules.matches import among, goals_of, sides_of
 
 _THIRD_PLACE = re.compile(r"third|3rd|bronze", re.IGNORECASE)
 
@@ -48,11 +48,9 @@ class Tie:
 def ties_of(matches: pl.DataFrame, teams: list[str]) -> list[Tie]:
     """The ties among these teams, in order of date, without any match for third place.
 
-    A fixture is left out while a side has yet to play another team: it would give away who wins.
+    A fixture is left out while a side has yet to play another team: it would leak the winner.
     """
-    matches = matches.filter(
-        pl.col("home").is_in(teams), pl.col("away").is_in(teams), pl.col("status") != "cancelled"
-    )
+    matches = among(matches, teams).filter(pl.col("status") != "cancelled")
     rows = zip(
         sides_of(matches, teams).T.tolist(),
         goals_of(matches).T.tolist(),
@@ -74,10 +72,10 @@ def ties_of(matches: pl.DataFrame, teams: list[str]) -> list[Tie]:
         tie.legs.append(Leg(home, away, (x, y), winner, bool(neutral)))
         if _THIRD_PLACE.search(name or "") and "round" not in name.lower():
             for_third.add(tie)
-    return _followed(list(ties.values()), for_third)
+    return _with_winners(list(ties.values()), for_third)
 
 
-def _followed(ties: list[Tie], for_third: set[Tie]) -> list[Tie]:
+def _with_winners(ties: list[Tie], for_third: set[Tie]) -> list[Tie]:
     """A side that plays on won its last tie, unless it plays for third place."""
     last: dict[int, Tie] = {}
     before: dict[Tie, dict[int, Tie]] = {}

@@ -12,11 +12,11 @@ from scoreline.rules.brackets import read_placings, read_rounds, read_slots
 from scoreline.rules.dated import by_season, check_version, year_of
 from scoreline.rules.league import MAX_TEAMS
 from scoreline.rules.parts import Decision, Scoring, read_places
-from scoreline.rules.section import Section
+from scoreline.rules.section import Section, read_shipped, shipped_files
 from scoreline.rules.tournament import Tournament
 from scoreline.teams import fold
 
-LEAGUE = "League"  # the name of a lone group that the data supplies
+_LEAGUE = "League"  # the name of a lone group that the data supplies
 _FOLDER = Path(__file__).with_name("tournaments")
 _EDITION = re.compile(r".*-\d{4}")
 _ABOUT = ("version", "format", "name", "competition", "since", "seasons")
@@ -27,14 +27,9 @@ _FORMAT = (
 
 
 @cache
-def _shipped() -> dict[str, Path]:
-    return {fold(path.stem): path for path in sorted(_FOLDER.glob("*.toml"))}
-
-
-@cache
 def shipped_editions() -> list[Tournament]:
     """The shipped files that give an edition's dates and teams, oldest first."""
-    paths = (path for path in _shipped().values() if _EDITION.fullmatch(path.stem))
+    paths = (path for path in shipped_files(_FOLDER).values() if _EDITION.fullmatch(path.stem))
     return sorted(map(load_tournament, paths), key=lambda edition: str(edition.start))
 
 
@@ -44,8 +39,8 @@ def format_of(competition: str) -> Tournament | None:
     known = competitions.lookup(competition)
     if known is None or not known.is_cup:
         return None
-    for path in _shipped().values():
-        if path.stem[-1].isalpha() and Section.read(path).text("competition", "") == known.name:
+    for path in shipped_files(_FOLDER).values():
+        if path.stem[-1].isalpha() and read_shipped(path).text("competition", "") == known.name:
             return load_tournament(path)
     return None
 
@@ -54,18 +49,18 @@ def tournament_path(name: str | Path) -> Path:
     """A user's file, or the shipped one of that name or competition."""
     if Path(name).is_file() or Path(name).suffix.lower() == ".toml":
         return Path(name)
-    if path := _shipped().get(fold(str(name))):
+    if path := shipped_files(_FOLDER).get(fold(str(name))):
         return path
     if found := format_of(str(name)):
         return Path(found.file.source)
-    names = ", ".join(sorted(path.stem for path in _shipped().values()))
+    names = ", ".join(sorted(path.stem for path in shipped_files(_FOLDER).values()))
     raise SettingError(f"There is no tournament {str(name)!r}. Name a TOML file, or: {names}.")
 
 
 def load_tournament(name: str | Path) -> Tournament:
     """A shipped format's name may end with a season, as in champions-league-2024/25."""
     dated = re.fullmatch(r"(.+?)[ _-](\d{4}(?:[/-]\d{2,4})?)", str(name))
-    if dated and not Path(name).is_file() and fold(str(name)) not in _shipped():
+    if dated and not Path(name).is_file() and fold(str(name)) not in shipped_files(_FOLDER):
         return for_season(_read(tournament_path(dated[1])), dated[2])
     return for_season(_read(tournament_path(name)), None)
 
@@ -143,7 +138,7 @@ def _groups(file: Section) -> tuple[dict[str, tuple[str, ...]], dict[str, int]]:
     count, teams = file.integer("groups", 1, 26), file.integer("teams", 2, MAX_TEAMS)
     if teams % count:
         file.refuse(f"{teams} teams do not make {count} equal groups. List each group's teams.")
-    return {}, dict.fromkeys([LEAGUE] if count == 1 else ascii_uppercase[:count], teams // count)
+    return {}, dict.fromkeys([_LEAGUE] if count == 1 else ascii_uppercase[:count], teams // count)
 
 
 def _check(tournament: Tournament, file: Section) -> None:

@@ -1,4 +1,4 @@
-"""A tournament's knockout rounds: the draws, the ties, and the real pairings that bind them."""
+"""A tournament's knockout rounds: the draws and ties, which must match any real pairings."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,14 +8,13 @@ import numpy as np
 from scoreline.arrays import Bools, Ints
 from scoreline.errors import DataError
 from scoreline.rules.edition import Edition
-from scoreline.rules.parts import Round
+from scoreline.rules.matches import number_of
 from scoreline.rules.ties import Tie, ties_of
 from scoreline.rules.tournament import BYE
 from scoreline.simulation.draws import APART, Draw
 from scoreline.simulation.groups import Finish, GroupStage
 from scoreline.simulation.knockout import Knockout
 from scoreline.simulation.sampler import Block
-from scoreline.teams import resolve
 
 _TRIAL_RUNS = 256
 _LEAST_TRIED = 2000  # runs of the groups, before the known pairings are held not to fit
@@ -36,14 +35,13 @@ class Bracket:
         self.count = count = len(teams)
         self.is_host = np.isin(np.arange(count), hosts)
         self.grounds = [
-            [teams.index(resolve(name, teams)) if name else -1 for name in stage.grounds]
-            for stage in rounds
+            [number_of(name, teams) if name else -1 for name in stage.grounds] for stage in rounds
         ]
         firsts = count - np.cumsum([len(stage.enter) for stage in rounds[::-1]])[::-1]
         self.entering = [np.arange(len(s.enter)) + at for s, at in zip(rounds, firsts, strict=True)]
         matches = edition.in_knockout
         if groups.under_way and (matches["status"] == "scheduled").all():
-            matches = matches.clear()  # they would give away how the groups end
+            matches = matches.clear()  # they would leak the groups' results
         ties = ties_of(matches, teams)
         self.round_of = self._rounds_of(ties)
         self.knockout = Knockout(count, ties)
@@ -76,11 +74,8 @@ class Bracket:
         if not ties:
             return {}
         entries, rounds = np.array(self.rules.entries), len(self.rules.rounds)
-        entrants, earliest = (
-            self.groups.so_far(_TRIAL_RUNS).entrants,
-            np.full(self.count + 1, rounds),
-        )
-        np.minimum.at(earliest, entrants, entries[:, None])
+        earliest = np.full(self.count + 1, rounds)
+        np.minimum.at(earliest, self.groups.so_far(_TRIAL_RUNS).entrants, entries[:, None])
         earliest[earliest == rounds] = 0
         for k, teams in enumerate(self.entering):
             earliest[teams] = k
@@ -181,10 +176,8 @@ class Bracket:
                 wins, facts[tie] = self.knockout.decide(block, stage, first, second, neutral)
                 if self.reached.max() > k:
                     one, other = self.reached.take(first) > k, self.reached.take(second) > k
-                    wins, facts[tie] = (
-                        np.where(one != other, one, wins),
-                        facts[tie] | (one != other),
-                    )
+                    wins = np.where(one != other, one, wins)
+                    facts[tie] |= one != other
                 winners[tie] = np.where(wins, first, second)
             yield Played(seated, winners, facts)
             seated = winners
@@ -197,7 +190,7 @@ class Bracket:
         self, block: Block, k: int, tie: int, first: Ints, second: Ints, merit: Ints
     ) -> tuple[Bools | None, Bools | None]:
         """Where the second side hosts the last leg, and where neither side is at home."""
-        stage: Round = self.rules.rounds[k]
+        stage = self.rules.rounds[k]
         grounds, turn = self.grounds[k], None
         if stage.neutral:
             home = np.arange(self.count) == grounds[tie % len(grounds)] if grounds else self.is_host

@@ -1,8 +1,6 @@
-"""One run of a tournament: its groups, and then its knockout."""
+"""Playing a block of runs of a tournament: its groups, and then its knockout."""
 
-import copy
 from datetime import date
-from math import inf
 
 import numpy as np
 import polars as pl
@@ -11,35 +9,37 @@ from scoreline.arrays import Bools, Ints
 from scoreline.history import History
 from scoreline.models.base import Fit
 from scoreline.rules.edition import Edition
-from scoreline.rules.matches import teams_in
+from scoreline.rules.matches import number_of, teams_in
 from scoreline.simulation import what_if as results
 from scoreline.simulation.bracket import Bracket
 from scoreline.simulation.counting import count_given, count_round, count_values
-from scoreline.simulation.fixtures import blank_fixtures
+from scoreline.simulation.fixtures import every_pairing, fixtures_between
 from scoreline.simulation.groups import GroupStage
-from scoreline.simulation.sampler import Block, MatchSampler
+from scoreline.simulation.sampler import Block, MatchSampler, with_roster
+from scoreline.simulation.stakes import watched
 from scoreline.simulation.what_if import WhatIf
-from scoreline.teams import resolve
 
 
-class Cup:
-    def __init__(self, edition: Edition, what_if: WhatIf, stakes: float) -> None:
+class CupSimulator:
+    def __init__(
+        self, edition: Edition, history: History, what_if: WhatIf = (), stakes: float = 0
+    ) -> None:
         self.edition, rules, teams = edition, edition.rules, edition.teams
-        hosts = [teams.index(resolve(name, teams)) for name in rules.hosts]
+        hosts = [number_of(name, teams) for name in rules.hosts]
         asked = results.parse(what_if, teams)
         self.groups = groups = GroupStage(edition, hosts, asked)
         self.bracket = Bracket(edition, groups, hosts)
         # The last place is for teams that have no group.
         self.places, self.levels = max(rules.sizes.values(), default=0) + 1, len(rules.rounds) + 2
         self.outside = edition.group >= len(rules.sizes)
-        days = groups.dates.to_physical().fill_null(1 << 30).to_numpy()
-        soon = (days - days.min(initial=1 << 30) < stakes) & ((days < 1 << 30) | (stakes == inf))
-        self.watched = np.setdiff1d(np.flatnonzero(soon), list(groups.fixed)).astype(np.int64)
+        self.watched = watched(history, stakes, groups.listed, teams, groups.pairs, groups.fixed)
         self.matches = pl.concat([edition.in_groups, edition.in_knockout])
         played = int((self.matches["status"] != "scheduled").sum())
         self.notes = [f"{edition.name}: {played} match{'es' * (played != 1)} played."]
         if groups.pairs.size and not groups.under_way:
-            self.notes.append(f"Past matches with no score, which are simulated: {len(days)}.")
+            self.notes.append(
+                f"Past matches with no score, which are simulated: {len(groups.listed)}."
+            )
         self.notes += [
             f"{teams[home]} v {teams[away]} was drawn, and the data does not say who went "
             "through, so it is a coin toss. Add shootouts.csv, or a winner column."
@@ -48,8 +48,7 @@ class Cup:
         self.notes += [f"What if: {fixed.text}" for fixed in asked]
 
     def sampler(self, fit: Fit, history: History) -> MatchSampler:
-        edition, groups, names = self.edition, self.groups, pl.Series(self.edition.teams)
-        like = self.matches
+        edition, groups, like = self.edition, self.groups, self.matches
         if not like.height:
             like = history.matches.filter(pl.col("home").is_in(edition.teams)).tail(1)
             like = (like if like.height else history.matches.tail(1)).with_columns(
@@ -62,13 +61,10 @@ class Cup:
         def day(share: float) -> date:
             return edition.start + (edition.end - edition.start) * share
 
-        fixtures = blank_fixtures(like, len(groups.neutral)).with_columns(
-            home=names.gather(groups.pairs[0]),
-            away=names.gather(groups.pairs[1]),
-            neutral=groups.neutral,
-            date=groups.dates.fill_null(day(0.25)),
-        )
-        ties = blank_fixtures(like, 1).with_columns(date=day(0.75))
+        dates = groups.listed["date"].fill_null(day(0.25))
+        fixtures = fixtures_between(like, edition.teams, groups.pairs, dates)
+        fixtures = fixtures.with_columns(neutral=groups.neutral)
+        ties = every_pairing(like, edition.teams, day(0.75))
         fit = self._linked(fit)
         return MatchSampler(
             fit, edition.teams, edition.competition, [fixtures], ties, edition.countries
@@ -84,11 +80,7 @@ class Cup:
             f"No results link {len(parts)} sets of the teams, so the sets are taken as equally "
             "strong. Add their leagues, or earlier editions."
         )
-        fit = copy.copy(fit)
-        fit.roster = copy.copy(fit.roster)
-        one = fit.roster.component[played[0]]
-        fit.roster.component = fit.roster.component | dict.fromkeys(played, one)
-        return fit
+        return with_roster(fit, component=dict.fromkeys(played, fit.roster.component[played[0]]))
 
     def play(self, block: Block, finishes: Ints, given: Ints, unsure: Ints, *seats: Ints) -> None:
         finish = self.bracket.start(block)
@@ -99,7 +91,7 @@ class Cup:
         finish.place[self.outside] = self.places - 1
         reached += finish.place * self.levels
         count_values(reached, 0, finishes)
-        count_given(reached, finish.scores, self.watched, self.groups.pairs, given)
+        count_given(reached, finish.scores, self.watched.rows, self.groups.pairs, given)
 
     def settled(
         self, counts: Ints, runs: int, unsure: Ints, best: Ints, worst: Ints
@@ -134,9 +126,3 @@ class Cup:
             must = (count == runs) & ((earliest > k) | (must & ~still_open))
             found.append(must | ~may)
         return found
-
-    def coming(self) -> pl.DataFrame:
-        names = pl.Series(self.edition.teams)
-        home, away = (names.gather(side) for side in self.groups.pairs[:, self.watched])
-        dates = self.groups.dates.gather(self.watched)
-        return pl.DataFrame({"date": dates, "home": home, "away": away})

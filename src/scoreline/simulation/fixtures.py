@@ -1,6 +1,7 @@
 """What is left of a season: the fixtures that are listed, and those that its format implies."""
 
 from datetime import date, timedelta
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,9 @@ import polars as pl
 from scoreline.arrays import Ints
 from scoreline.errors import DataError
 from scoreline.history import History, as_fixtures
+from scoreline.history.schema import MATCHES
 from scoreline.rules.inferred import last_season, unknown_format, usual_meetings
-from scoreline.rules.matches import home_matches, sides_of
+from scoreline.rules.matches import home_matches
 from scoreline.rules.season import Season
 from scoreline.teams import suggest
 
@@ -19,10 +21,9 @@ _KEPT = ("country", "competition", "tier", "season", "stage")
 
 
 class Remaining(NamedTuple):
-    frames: list[pl.DataFrame]
+    frames: list[pl.DataFrame]  # the listed fixtures, then the derived ones
     pairs: Ints  # (2, n): the frames' teams, end to end
-    listed: int  # the first so many have real dates
-    certain: int  # the rest are played only where a split puts their teams together
+    certain: int  # how many are sure to be played; the rest depend on the sections of a split
     regular: Ints  # which of them come before any split
     notes: list[str]
 
@@ -30,7 +31,7 @@ class Remaining(NamedTuple):
 def remaining(season: Season, history: History) -> Remaining:
     waiting = ~season.played & (season.matches["status"] != "cancelled").to_numpy()
     if season.ended:
-        return Remaining([], np.zeros((2, 0), dtype=np.int64), 0, 0, np.zeros(0, np.int64), [])
+        return Remaining([], as_pairs([]), 0, np.zeros(0, np.int64), [])
     if season.rules.unknown:
         raise unknown_format(season, season.rules.unknown)
     if season.rules.matches:
@@ -56,7 +57,7 @@ def remaining(season: Season, history: History) -> Remaining:
         sections, further = season.sections, np.full((count, count), max(split.meetings))
         if sections is not None:
             further = np.array(split.meetings)[sections] * (sections == sections[:, None])
-        so_far = hosted + home_matches(np.array(derived, dtype=np.int64).reshape(-1, 2).T, count)
+        so_far = hosted + home_matches(as_pairs(derived), count)
         possible = unplayed(so_far, meetings + further)
         if sections is not None:
             derived, possible = derived + possible, []
@@ -74,9 +75,9 @@ def remaining(season: Season, history: History) -> Remaining:
     if possible:
         notes.append("After the split, the side that has hosted its opponent less is at home.")
     implied = _dated(season, derived, possible, listed)
-    pairs = np.hstack([season.sides[:, waiting], sides_of(implied, season.teams)])
+    pairs = np.hstack([season.sides[:, waiting], as_pairs(derived + possible)])
     certain = listed.height + len(derived)
-    return Remaining([listed, implied], pairs, listed.height, certain, np.flatnonzero(early), notes)
+    return Remaining([listed, implied], pairs, certain, np.flatnonzero(early), notes)
 
 
 def check_listed(name: str, teams: list[str], sides: Ints, matches: int) -> None:
@@ -102,11 +103,30 @@ def unplayed(hosted: Ints, meetings: Ints) -> list[tuple[int, int]]:
     return pairs
 
 
-def blank_fixtures(like: pl.DataFrame, count: int) -> pl.DataFrame:
-    """Scheduled matches of the same competition and season, with nothing else known."""
-    kept = [pl.lit(like[name][0], like.schema[name]).alias(name) for name in _KEPT]
-    scheduled = pl.lit("scheduled", like.schema["status"])
-    return like.clear(count).with_columns(*kept, status=scheduled, neutral=False)
+def fixtures_between(
+    like: pl.DataFrame, teams: list[str], pairs: Ints, dates: pl.Series | date
+) -> pl.DataFrame:
+    """Fixtures of the competition and season of `like`, with only teams and dates known."""
+    known = like.head(1).select(_KEPT).hstack(_blank_fixture())
+    home, away = (pl.Series(teams).gather(side) for side in pairs)
+    rows = known[np.zeros(len(home), dtype=np.int64)]
+    return rows.with_columns(home=home, away=away, date=dates)
+
+
+def every_pairing(like: pl.DataFrame, teams: list[str], day: date) -> pl.DataFrame:
+    """Each team at home to each other; then the same on neutral ground."""
+    neutral, *pairs = np.nonzero(np.tile(~np.eye(len(teams), dtype=bool), (2, 1, 1)))
+    return fixtures_between(like, teams, np.array(pairs), day).with_columns(neutral=neutral > 0)
+
+
+@cache
+def _blank_fixture() -> pl.DataFrame:
+    scheduled = pl.lit("scheduled", MATCHES["status"])
+    return MATCHES.to_frame().drop(_KEPT).clear(1).with_columns(status=scheduled, neutral=False)
+
+
+def as_pairs(pairs: list[tuple[int, int]]) -> Ints:
+    return np.array(pairs, dtype=np.int64).reshape(-1, 2).T
 
 
 def _dated(
@@ -132,12 +152,8 @@ def _dated(
     rounds[len(derived) :] = rounds.max(initial=0) + 3
     whole = 2 * (season.matches.height + len(derived)) / count
     pace = min(_SEASON_DAYS / whole, 14)
-    names = pl.Series(season.teams)
-    home_, away_ = np.array(derived + late, dtype=np.int64).reshape(-1, 2).T
-    days = [start + timedelta(days=round(r * pace)) for r in rounds.tolist()]
-    return blank_fixtures(season.matches, len(days)).with_columns(
-        home=names.gather(home_), away=names.gather(away_), date=pl.Series(days, dtype=pl.Date)
-    )
+    days = pl.Series([start + timedelta(round(r * pace)) for r in rounds.tolist()], dtype=pl.Date)
+    return fixtures_between(season.matches, season.teams, as_pairs(derived + late), days)
 
 
 def _times(meetings: int) -> str:

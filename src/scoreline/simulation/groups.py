@@ -13,12 +13,13 @@ from scoreline.rules.edition import Edition
 from scoreline.rules.matches import goals_of, home_matches, sides_of
 from scoreline.rules.parts import OVERALL, Scoring
 from scoreline.rules.ranking import DIFFERENCE, GOALS, POINTS, VOID
-from scoreline.rules.table import totals
 from scoreline.rules.tally import Scores, Tally
 from scoreline.rules.tournament import BYE, Slot
+from scoreline.simulation import what_if
 from scoreline.simulation.bounds import all_fixed, points_range, position_range, simulated_range
-from scoreline.simulation.fixtures import check_listed, unplayed
+from scoreline.simulation.fixtures import as_pairs, check_listed, unplayed
 from scoreline.simulation.sampler import Block
+from scoreline.simulation.stakes import padded
 from scoreline.simulation.what_if import FixedResult, assign
 
 
@@ -42,7 +43,7 @@ class GroupStage:
     def __init__(self, edition: Edition, hosts: list[int], asked: list[FixedResult]) -> None:
         self.edition, self.rules, self.count = edition, edition.rules, len(edition.teams)
         rules, matches, label = edition.rules, edition.in_groups, edition.group
-        self.sides, self.goals = sides, goals = sides_of(matches, edition.teams), goals_of(matches)
+        sides, goals = sides_of(matches, edition.teams), goals_of(matches)
         played, derived = goals[0] >= 0, []
         if rules.matches:
             members = edition.teams[: sum(rules.sizes.values())]
@@ -50,11 +51,11 @@ class GroupStage:
         else:
             meetings = rules.meetings * (label == label[:, None])
             derived = unplayed(home_matches(sides, self.count), meetings)
-        pairs = np.hstack([sides[:, ~played], np.array(derived, np.int64).reshape(-1, 2).T])
+        pairs = np.hstack([sides[:, ~played], as_pairs(derived)])
         by_group = np.argsort(label[pairs[0]], kind="stable")
-        dates = matches["date"].filter(~played).extend_constant(None, len(derived))
-        pairs, self.dates = pairs[:, by_group], dates.gather(by_group)
-        # A match that lacks its score does not hold up the draw.
+        listed = padded(matches.filter(~played), len(by_group))[by_group]
+        pairs, self.listed, dates = pairs[:, by_group], listed, listed["date"]
+        # A match that lacks its score does not keep the groups open.
         latest = matches["date"].filter(played).max()
         self.under_way = bool(derived) or latest is None or bool((dates >= latest).any())
         self.under_way &= bool(pairs.size)
@@ -82,15 +83,12 @@ class GroupStage:
         self.pool = sorted({name for slot in self.shared for name in slot.groups})
         self.placing = _placings(self.shared, self.pool, rules.placings)
         overall = tuple(name for name in rules.scoring.tiebreaks if name in OVERALL)
-        nothing = np.zeros((2, 0), dtype=np.int64)
+        nothing = as_pairs([])
         self.across = Tally.of(Scoring(tiebreaks=overall), len(self.pool), nothing, nothing)
         self.seeded = any(stage.host == "higher" for stage in rules.rounds)
 
     def play(self, block: Block) -> Finish:
-        scores = block.play()
-        for row, result in self.fixed.items():
-            result.impose(block, scores, row)
-        return self.rank(scores, block.keys)
+        return self.rank(what_if.play(block, self.fixed), block.keys)
 
     def so_far(self, runs: int) -> Finish:
         """The groups as they stand, with lots drawn anew in each run."""
@@ -156,20 +154,15 @@ class GroupStage:
         for label, (first, tally, rows, _) in zip(
             self.edition.labels, self.groups.values(), strict=True
         ):
-            size, scores = len(tally.past), np.full((rows.stop - rows.start, 1), VOID, np.uint16)
-            order = tally.rank(tally.records(scores), scores)[0][:, 0]
-            own = places[first : first + size, :size]
-            if not len(scores):
-                order = order[np.argsort(simulated_range(own).sum(axis=0)[order], kind="stable")]
-            inside = (self.sides[0] >= first) & (self.sides[0] < first + size)
-            columns = totals(tally.record, self.sides[:, inside] - first, self.goals[:, inside])
+            size, order = len(tally.past), tally.order()
+            if rows.start == rows.stop:
+                ends = simulated_range(places[first : first + size, :size])
+                order = order[np.argsort(ends.sum(axis=0)[order], kind="stable")]
             head = {"group": label, "position": np.arange(size) + 1, "team": names[order + first]}
-            frames.append(pl.DataFrame(head | {k: v[order] for k, v in columns.items()}))
-        if frames:
-            return pl.concat(frames)
-        numbers = totals(self.across.record, self.sides, self.goals)
+            frames.append(pl.DataFrame(head | {k: v[order] for k, v in tally.columns().items()}))
         types = {"group": pl.String, "position": pl.Int64, "team": pl.String}
-        return pl.DataFrame(schema=types).hstack(pl.DataFrame(numbers))
+        empty = pl.DataFrame(schema=types | dict.fromkeys(self.across.columns(), pl.Int64))
+        return pl.concat([empty, *frames])
 
 
 def _placings(shared: list[Slot], pool: list[str], recorded: tuple[tuple[str, ...], ...]) -> Ints:

@@ -1,7 +1,7 @@
-"""One run of a league season: its fixtures, split, conferences and play-offs."""
+"""Playing a block of runs of a league season: its fixtures, split, conferences and play-offs."""
 
 from dataclasses import replace
-from math import inf
+from datetime import timedelta
 
 import numpy as np
 import polars as pl
@@ -9,37 +9,39 @@ import polars as pl
 from scoreline.arrays import Bools, Ints
 from scoreline.errors import DataError, SettingError
 from scoreline.history import History
-from scoreline.history.coming import coming
+from scoreline.models.base import Fit
 from scoreline.rules import Playoff
 from scoreline.rules.matches import meeting_of
 from scoreline.rules.ranking import POINTS, UNROUNDED, VOID
 from scoreline.rules.season import Season
 from scoreline.rules.splits import carry_over, sections_by_place
-from scoreline.rules.table import real_order
 from scoreline.rules.tally import Scores
 from scoreline.rules.ties import ties_of
 from scoreline.simulation import what_if as results
 from scoreline.simulation.bounds import all_fixed, points_range, position_range, simulated_range
 from scoreline.simulation.counting import count_given, count_values
-from scoreline.simulation.fixtures import Remaining, remaining
+from scoreline.simulation.fixtures import Remaining, every_pairing, remaining
 from scoreline.simulation.knockout import Knockout
 from scoreline.simulation.outlook import BEST_RECORD, FINAL, PLAYOFF
 from scoreline.simulation.playoffs import play_off
-from scoreline.simulation.sampler import Block
-from scoreline.simulation.what_if import FixedResult
+from scoreline.simulation.sampler import Block, MatchSampler
+from scoreline.simulation.stakes import padded, watched
+from scoreline.simulation.what_if import FixedResult, WhatIf
 
 
-class League:
+class SeasonSimulator:
     def __init__(
-        self, season: Season, history: History, asked: list[FixedResult], stakes: float
+        self, season: Season, history: History, what_if: WhatIf = (), stakes: float = 0
     ) -> None:
-        self.asked, rules, count = asked, season.rules, len(season.teams)
+        season, asked = _with_zones_that_fit(season), results.parse(what_if, season.teams)
+        rules, count, real = season.rules, len(season.teams), season.tally().columns()
+        self.standing = np.array([real["played"], real["points"]])
         self.sections = np.zeros(count, np.int32) if season.sections is None else season.sections
         # A conference is a table of its own, which starts this far down the whole order.
         sizes = np.bincount(self.sections) if rules.conferences else np.array([count])
         self.starts = np.cumsum(sizes) - sizes
         self.offset = self.starts[self.sections * bool(rules.conferences)].astype(np.int32)
-        self.marks = 2 * (BEST_RECORD if rules.conferences else PLAYOFF)
+        self.flags = 2 * (BEST_RECORD if rules.conferences else PLAYOFF)
         rules.places(sizes.min())  # refuse a zone that does not fit before any run is played
         self.spans = [rules.span(p.zone, p.places, sizes.min()) for p in rules.playoffs]
         ends = [*rules.zones.values(), *(playoff.places for playoff in rules.playoffs)]
@@ -50,7 +52,7 @@ class League:
             raise DataError(f"Two play-offs of {season.name} share a place.")
         left, ties = remaining(season, history), []
         if asked and entered and not left.pairs.size:
-            entrants = set(real_order(season)[np.add.outer(self.starts, entered).ravel()].tolist())
+            entrants = set(season.order()[np.add.outer(self.starts, entered).ravel()].tolist())
             ties = [result for result in asked if {result.first, result.second} <= entrants]
         self.knockout = Knockout(count, ties_of(season.playoffs, season.teams), season.decisions)
         self.knockout.fix(ties)
@@ -62,19 +64,28 @@ class League:
             self.before_split = season.tally(left.pairs[:, left.regular], before_split=True)
         self.tally = season.tally(left.pairs, carried=self.before_split is None)
         self.meeting = meeting_of(left.pairs[:, left.certain :])[:, None]
-        self.final = real_order(season)[:, None] if season.ended else None
+        self.final = season.order()[:, None] if season.ended else None
         self.range = points_range(self.tally, self.fixed)
         self.fewest = int(min(self.range[0].min(), self.tally.record[POINTS].min()))
         self.halving = bool(self.before_split and rules.split and rules.split.halves)
         if self.halving:
             self.fewest = min(self.fewest, 0) - int(np.abs(season.deducted).sum())
         self.points_span = int(self.range[1].max()) - self.fewest + 1
-        self.watched = _stakes_fixtures(left, history, stakes, self.fixed)
+        listed = padded(left.frames[0] if left.frames else season.matches.clear(), left.certain)
+        self.watched = watched(history, stakes, listed, season.teams, left.pairs, self.fixed)
+        self.notes = season.notes + left.notes + [f"What if: {fixed.text}" for fixed in asked]
+
+    def sampler(self, fit: Fit) -> MatchSampler:
+        season, rules, ties = self.season, self.season.rules, None
+        if rules.playoffs or rules.conferences or not self.left.pairs.size:
+            end = pl.concat(frame["date"] for frame in (season.matches, *self.left.frames)).sort()[
+                -1
+            ]
+            ties = every_pairing(season.matches, season.teams, end + timedelta(days=10))
+        return MatchSampler(fit, season.teams, rules.competition, self.left.frames, ties)
 
     def play(self, block: Block, finishes: Ints, totals: Ints, given: Ints, unsure: Ints) -> None:
-        scores, rules = block.play(), self.season.rules
-        for row, result in self.fixed.items():
-            result.impose(block, scores, row)
+        scores, rules = results.play(block, self.fixed), self.season.rules
         records, sections = self._records(block, scores)
         order, finish = self.tally.rank(records, scores, block.lanes, sections)
         if self.final is not None:
@@ -101,7 +112,7 @@ class League:
                 unsure[-1] += not fact.all()
         count_values(finish, 0, finishes)
         count_values(records[POINTS], self.fewest, totals)
-        count_given(finish, scores, self.watched, self.tally.pairs, given)
+        count_given(finish, scores, self.watched.rows, self.tally.pairs, given)
 
     def _records(self, block: Block, scores: Scores) -> tuple[Ints, Ints | None]:
         """The final records, and each team's section. Matches that a split rules out are voided."""
@@ -129,7 +140,7 @@ class League:
         """[team, finish]. `unsure` counts, for each place, the blocks with a play-off left open;
         and last, those with the final left open."""
         count, split = len(finishes), self.season.rules.split
-        seen = finishes.reshape(count, self.marks, count) > 0
+        seen = finishes.reshape(count, self.flags, count) > 0
         finished = all_fixed(self.tally, self.fixed)
         if finished:
             best, worst = simulated_range(seen.sum(axis=1))
@@ -142,17 +153,17 @@ class League:
         else:
             behind = self.sections * (self.points_span + 1)
             best, worst = position_range(self.range - behind) - self.offset
-        place, mark = np.arange(count), np.arange(self.marks)[:, None]
+        place, flag = np.arange(count), np.arange(self.flags)[:, None]
         inside = (place >= best[:, None]) & (place <= worst[:, None])
         played_for = np.zeros(count, dtype=bool)
         for first, last in self.spans:
             played_for[first - 1 : last] = True
         top = next((last for first, last in self.spans if first == 1), 0)
-        in_final = np.where(top, (place < top) & (mark & PLAYOFF > 0), place == 0)
-        fits = (played_for | (mark & PLAYOFF == 0)) & (in_final | (mark & FINAL == 0))
-        fits &= (place == 0) | (mark & BEST_RECORD == 0)
+        in_final = np.where(top, (place < top) & (flag & PLAYOFF > 0), place == 0)
+        fits = (played_for | (flag & PLAYOFF == 0)) & (in_final | (flag & FINAL == 0))
+        fits &= (place == 0) | (flag & BEST_RECORD == 0)
         possible = inside[:, None] & fits
-        has_record = (mark & BEST_RECORD > 0)[:, 0]
+        has_record = (flag & BEST_RECORD > 0)[:, 0]
         if not finished:
             if self.season.rules.conferences:
                 highest, lowest = position_range(self.range)
@@ -161,18 +172,20 @@ class League:
             return np.asarray(possible.reshape(count, -1))
         # A finish that no run reached is possible if it differs from one only by an open tie.
         still_open = unsure[np.minimum(self.offset[:, None] + place, count - 1)] > 0
-        near = seen | (seen[:, mark[:, 0] ^ PLAYOFF] & still_open[:, None])
+        near = seen | (seen[:, flag[:, 0] ^ PLAYOFF] & still_open[:, None])
         if self.season.rules.conferences and unsure[-1]:
-            near |= near[:, mark[:, 0] ^ FINAL]
+            near |= near[:, flag[:, 0] ^ FINAL]
         return np.asarray((possible & near).reshape(count, -1))
 
-    def coming(self) -> pl.DataFrame:
-        names, left = pl.Series(self.season.teams), self.left
-        home, away = (names.gather(side) for side in left.pairs[:, self.watched])
-        dates = [
-            left.frames[0]["date"][m] if m < left.listed else None for m in self.watched.tolist()
-        ]
-        return pl.DataFrame({"date": pl.Series(dates, dtype=pl.Date), "home": home, "away": away})
+
+def _with_zones_that_fit(season: Season) -> Season:
+    """A league with fewer teams than its rules expect keeps the zones that it has room for."""
+    rules, count = season.rules, len(season.teams)
+    if count >= (rules.teams or 0) or rules.conferences:
+        return season
+    zones = {name: at for name, at in rules.zones.items() if max(map(abs, at)) <= count}
+    playoffs = tuple(p for p in rules.playoffs if max(map(abs, p.places)) * 2 <= count)
+    return replace(season, rules=replace(rules, zones=zones, playoffs=playoffs))
 
 
 def _with_fixed(
@@ -195,14 +208,3 @@ def _with_fixed(
         raise SettingError("A result from before the split cannot be changed after it.")
     left = remaining(season, history)
     return season, left, results.assign(asked, left.pairs[:, : left.certain])[0]
-
-
-def _stakes_fixtures(
-    left: Remaining, history: History, days: float, fixed: dict[int, FixedResult]
-) -> Ints:
-    """The fixtures whose stakes are counted. Derived ones have no date: only inf covers them."""
-    rows = np.arange(left.certain if days == inf else left.listed if days else 0)
-    if len(rows) and days < inf:
-        soon = coming(history, left.frames[0]["competition"][0], days)["match_id"]
-        rows = rows[left.frames[0]["match_id"].is_in(soon.implode()).to_numpy()]
-    return rows[~np.isin(rows, list(fixed))]

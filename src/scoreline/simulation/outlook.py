@@ -1,5 +1,6 @@
 """How a season may end."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,24 +8,27 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Bools, Floats, Ints
-from scoreline.display import in_words, notebook_table
 from scoreline.rules import Rules
-from scoreline.simulation.chances import chance_frame, outcome_columns, stakes_frame
+from scoreline.simulation.chances import Simulated, chance_frame
 
-# The marks of a finish, which add up.
+# Flags of a finish, which add up.
 PLAYOFF, FINAL, BEST_RECORD = 1, 2, 4
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Outlook:
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Outlook(Simulated):
     """How a season may end, from `simulate_season`.
 
-    A team's finish is its position from 0, plus the number of teams times its marks: 1 if a
+    A team's finish is its position from 0, plus the number of teams times its flags: 1 if a
     play-off sent it to that play-off's zone; and with conferences, 2 for winning the final and 4
     for the best record. Positions count within a conference.
 
     Attributes
     ----------
+    name, competition : str
+        The league with its season, and without.
+    outcomes : list of str
+        The names of the league's zones, such as "title" and "relegation".
     rules : Rules
         The rules that the runs followed.
     teams : list of str
@@ -60,32 +64,17 @@ class Outlook:
     """
 
     rules: Rules
-    teams: list[str]
     conferences: list[str]
-    runs: int
-    notes: list[str]
     standing: Ints
     finishes: Ints
     possible: Bools
     totals: Ints
     fewest: int
-    coming: pl.DataFrame
-    given: Ints
-
-    @property
-    def name(self) -> str:
-        """The competition and season."""
-        return f"{self.rules.competition} {self.rules.season}"
-
-    @property
-    def outcomes(self) -> list[str]:
-        """The names of the league's zones, such as "title" and "relegation"."""
-        return list(self._zones({}))
 
     @property
     def positions(self) -> Floats:
         """Probabilities [team, position]."""
-        return np.asarray(self._by_mark(self.finishes).sum(axis=1) / self.runs)
+        return np.asarray(self._by_flags(self.finishes).sum(axis=1) / self.runs)
 
     def chances(self, **places: int | tuple[int, int]) -> pl.DataFrame:
         """Each team's chance of each outcome.
@@ -112,12 +101,9 @@ class Outlook:
         >>> chances.filter(outcome="top_half").select("team", "probability", "settled").row(0)
         ('Leicester City', 1.0, True)
         """
-        zones = self._zones(places)
-        inside = (
-            np.array(list(zones.values()), dtype=np.int64).reshape(-1, self.finishes.shape[1]).T
-        )
+        names, inside = zones_of(self.rules, self.finishes.shape, places)
         settled = (self.possible @ inside == 0) | (self.possible @ (1 - inside) == 0)
-        return chance_frame(self.teams, list(zones), self.finishes @ inside, settled, self.runs)
+        return chance_frame(self.teams, names, self.finishes @ inside, settled, self.runs)
 
     def to_frame(self) -> pl.DataFrame:
         """The outlook with one row for each team.
@@ -140,7 +126,7 @@ class Outlook:
         count, positions = len(self.teams), self.positions
         below = self.totals.cumsum(axis=1)
         low, high = (self.fewest + (below < q * self.runs).sum(axis=1) for q in (0.025, 0.975))
-        possible = self._by_mark(self.possible).any(axis=1)
+        possible = self._by_flags(self.possible).any(axis=1)
         columns = {
             "team": self.teams,
             **({"conference": self.conferences} if self.conferences else {}),
@@ -154,9 +140,7 @@ class Outlook:
             "worst_position": count - possible[:, ::-1].argmax(axis=1),
         }
         by_place = [pl.Series(f"p_{k + 1}", positions[:, k]) for k in range(count)]
-        return pl.DataFrame(columns).hstack(
-            outcome_columns(self.chances(), self.outcomes) + by_place
-        )
+        return pl.DataFrame(columns).hstack(self._outcome_columns() + by_place)
 
     def points(self) -> pl.DataFrame:
         """The distribution of each team's final points.
@@ -183,79 +167,35 @@ class Outlook:
             }
         )
 
-    def stakes(self) -> pl.DataFrame:
-        """How each coming match moves the chances of its two sides.
-
-        The runs are split by how the match ended, so the figures include what that result would
-        say about the teams' strengths.
-
-        Returns
-        -------
-        polars.DataFrame
-            A row for each match, `team` and unsettled `outcome`: its `probability` now, then
-            `if_home`, `if_draw` and `if_away`, the `swing` from the worst result to the best, and
-            the largest standard `error`.
-
-        Examples
-        --------
-        >>> import scoreline as sl
-        >>> history = sl.sample().as_of("2016-04-20")
-        >>> fit = sl.DixonColes().fit(history)
-        >>> outlook = sl.simulate_season(fit, history, runs=2_000, stakes=float("inf"))
-        >>> outlook.stakes().columns[3:]
-        ['team', 'outcome', 'probability', 'if_home', 'if_draw', 'if_away', 'swing', 'error']
-        """
-        zones, chances = self._zones({}), self.chances()
-        inside = (
-            np.array(list(zones.values()), dtype=np.int64).reshape(-1, self.finishes.shape[1]).T
-        )
-        return stakes_frame(self.coming, self.given, inside, chances)
-
-    def _by_mark(self, finishes: Any) -> Any:
-        """[team, marks, position]."""
+    def _by_flags(self, finishes: Any) -> Any:
+        """[team, flags, position]."""
         return finishes.reshape(len(self.teams), -1, len(self.teams))
 
-    def _zones(self, more: dict[str, int | tuple[int, int]]) -> dict[str, Bools]:
-        """For each outcome, the finishes that are in it."""
-        count, rules = len(self.teams), self.rules
-        marks, place = np.divmod(np.arange(self.finishes.shape[1]), count)
-
-        def within(name: str, places: int | tuple[int, int]) -> Bools:
-            first, last = rules.span(
-                name, (places,) * 2 if isinstance(places, int) else places, count
-            )
-            return np.asarray((place >= first - 1) & (place < last))
-
-        zones = {name: within(name, places) for name, places in rules.zones.items()}
-        for playoff in rules.playoffs:
-            entered = within(playoff.zone, playoff.places)
-            taken = marks & PLAYOFF > 0
-            zones[playoff.zone] = np.where(entered, taken, zones.get(playoff.zone, False))
-        if rules.conferences:
-            zones["best_record"] = marks & BEST_RECORD > 0
-            if rules.final:
-                zones["title"] = marks & FINAL > 0
-                zones = {"title": zones["title"]} | zones
-        return zones | {name: within(name, places) for name, places in more.items()}
-
     def _summary(self) -> pl.DataFrame:
-        shown = [
-            "team",
-            *["conference"] * bool(self.conferences),
-            "points",
-            "expected_points",
-            "points_low",
-            "points_high",
-        ]
-        return self.to_frame().select(*shown, *(f"p_{outcome}" for outcome in self.outcomes))
+        return self.to_frame().select(
+            "team", "^conference$", "points", "expected_points", "points_low", "points_high"
+        )
 
-    def __repr__(self) -> str:
-        with pl.Config(tbl_rows=-1, tbl_cols=-1):
-            return "\n".join(
-                [f"{self.name}: {self.runs:,} runs", *self.notes, str(self._summary())]
-            )
 
-    def _repr_html_(self) -> str:
-        frame = self._summary().with_columns(in_words(self.chances(), self.runs))
-        notes = [f"{self.name}: {self.runs:,} runs", *self.notes]
-        return notebook_table(frame, notes)
+def zones_of(
+    rules: Rules, shape: tuple[int, ...], more: Mapping[str, int | tuple[int, int]]
+) -> tuple[list[str], Ints]:
+    """The outcomes of counts [team, finish], and which finishes are in each [finish, outcome]."""
+    count, finishes = shape
+    flags, place = np.divmod(np.arange(finishes), count)
+
+    def within(name: str, places: int | tuple[int, int]) -> Bools:
+        first, last = rules.span(name, (places,) * 2 if isinstance(places, int) else places, count)
+        return np.asarray((place >= first - 1) & (place < last))
+
+    zones = {name: within(name, places) for name, places in rules.zones.items()}
+    for playoff in rules.playoffs:
+        entered, taken = within(playoff.zone, playoff.places), flags & PLAYOFF > 0
+        zones[playoff.zone] = np.where(entered, taken, zones.get(playoff.zone, False))
+    if rules.conferences:
+        zones["best_record"] = flags & BEST_RECORD > 0
+        if rules.final:
+            zones["title"] = flags & FINAL > 0
+            zones = {"title": zones["title"]} | zones
+    zones |= {name: within(name, places) for name, places in more.items()}
+    return list(zones), np.array(list(zones.values()), dtype=np.int64).reshape(-1, finishes).T

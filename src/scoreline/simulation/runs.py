@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoreline.arrays import Ints
-from scoreline.errors import SettingError
+from scoreline.errors import check_whole
 from scoreline.simulation.sampler import Block, MatchSampler
 
 # Not a power of two, so that rows of runs do not compete for the same lines of the cache.
@@ -20,14 +20,14 @@ MAX_RUNS = 1_000_000_000
 class Runs:
     count: int
     seed: int
-    threads: int | None
-    progress: Callable[[int], object] | None
+    threads: int | None = None
+    progress: Callable[[int], object] | None = None
 
     def __post_init__(self) -> None:
-        _check_whole("runs", self.count, 1, MAX_RUNS)
-        _check_whole("seed", self.seed, 0, 2**64 - 1)
+        check_whole("runs", self.count, 1, MAX_RUNS, floats=True)
+        check_whole("seed", self.seed, 0, 2**64 - 1, floats=True)
         if self.threads is not None:
-            _check_whole("threads", self.threads, 1, 256)
+            check_whole("threads", self.threads, 1, 256, floats=True)
 
     def count_up(
         self, sampler: MatchSampler, play: Callable[..., None], *shapes: tuple[int, ...]
@@ -63,9 +63,3 @@ class Runs:
 def _cores() -> int:
     usable = getattr(os, "sched_getaffinity", None)
     return min(len(usable(0)) if usable else os.cpu_count() or 1, 16)
-
-
-def _check_whole(name: str, value: object, low: int, high: int) -> None:
-    number = isinstance(value, int | float | np.integer) and not isinstance(value, bool)
-    if not (number and low <= value <= high and value == int(value)):  # type: ignore[operator, call-overload]
-        raise SettingError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from functools import cache
 from math import log
 from statistics import NormalDist
@@ -12,8 +11,7 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Bools, Floats, Ints
-from scoreline.errors import SettingError, TeamError
-from scoreline.history.counts import need_goals
+from scoreline.errors import TeamError
 from scoreline.history.moments import DAY, to_micros
 from scoreline.inference.mixture import Mixture
 from scoreline.models.base import Fit
@@ -30,8 +28,8 @@ _GOLDEN = (5**0.5 - 1) / 2
 class MatchSampler:
     """Goal rates and their uncertainty, arranged for sampling.
 
-    `fixtures` are played in every run. `ties` is a fixture row without teams; with it, any two
-    teams can also meet in a knockout on that row's date. `countries` says where clubs are from.
+    `fixtures` are played in every run. With `ties`, from `every_pairing`, any two teams
+    can also meet in a knockout. `countries` says where clubs are from.
     """
 
     def __init__(
@@ -46,7 +44,7 @@ class MatchSampler:
         fit, names = _with_newcomers(fit, teams, competition)
         self.teams, count = teams, len(teams)
         self.newcomers = [t for t in teams if names[t] not in fit.roster.component]
-        frames = [*fixtures, *([] if ties is None else [_every_pairing(teams, ties)])]
+        frames = fixtures if ties is None else [*fixtures, ties]
         frames = [frame for frame in frames if frame.height]
         if countries:
             origins = pl.col("home", "away").replace_strict(countries, default=None)
@@ -161,17 +159,6 @@ class Block:
         return np.array([scores >> 6, scores & 63], dtype=np.int16)
 
 
-def check_fit(fit: Fit, moment: datetime | None) -> None:
-    if not isinstance(fit, Fit):
-        raise SettingError("A simulation needs a fit, as in DixonColes().fit(history).")
-    need_goals(fit.model, "A simulation")
-    if moment is not None and fit.roster.learned_until > moment:
-        raise SettingError(
-            f"The fit has seen facts up to {fit.roster.learned_until:%Y-%m-%d %H:%M}, after the "
-            f"history's moment of {moment:%Y-%m-%d %H:%M}. Fit on the same cut history."
-        )
-
-
 def _with_newcomers(fit: Fit, teams: list[str], competition: str) -> tuple[Fit, dict[str, str]]:
     """The fit's name for each team, and a copy of the fit that rates unknown teams as newcomers."""
     names, unrated = {}, {}
@@ -180,19 +167,16 @@ def _with_newcomers(fit: Fit, teams: list[str], competition: str) -> tuple[Fit, 
             names[team] = fit.roster.resolve(team)
         except TeamError:
             names[team], unrated[team] = team, competition
-    if unrated:
-        fit = copy.copy(fit)
-        fit.roster = copy.copy(fit.roster)
-        fit.roster.listed = fit.roster.listed | unrated
-    return fit, names
+    return with_roster(fit, listed=unrated) if unrated else fit, names
 
 
-def _every_pairing(teams: list[str], row: pl.DataFrame) -> pl.DataFrame:
-    neutral, home, away = np.nonzero(np.tile(~np.eye(len(teams), dtype=bool), (2, 1, 1)))
-    names = pl.Series(teams)
-    return row[np.zeros_like(home)].with_columns(
-        home=names.gather(home), away=names.gather(away), neutral=neutral.astype(bool)
-    )
+def with_roster(fit: Fit, **more: dict[str, Any]) -> Fit:
+    """A copy of the fit, with more entries in some of its roster's mappings."""
+    fit = copy.copy(fit)
+    fit.roster = copy.copy(fit.roster)
+    for name, entries in more.items():
+        setattr(fit.roster, name, getattr(fit.roster, name) | entries)
+    return fit
 
 
 def _drift_steps(ahead: Floats, listed: int) -> tuple[Ints, Floats]:

@@ -1,26 +1,20 @@
 """Playing out a league season."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from datetime import timedelta
 from math import inf
-from typing import Any
 
 import numpy as np
-import polars as pl
 
 from scoreline.errors import check_range
 from scoreline.history import History
 from scoreline.models.base import Fit
 from scoreline.rules import Rules, RulesFiles
-from scoreline.rules.ranking import FEWER_PLAYED, POINTS
-from scoreline.rules.season import Season, season_of
-from scoreline.simulation import what_if as results
-from scoreline.simulation.fixtures import blank_fixtures
-from scoreline.simulation.league import League
-from scoreline.simulation.outlook import Outlook
+from scoreline.rules.season import season_of
+from scoreline.simulation.checks import check_fit
+from scoreline.simulation.league import SeasonSimulator
+from scoreline.simulation.outlook import Outlook, zones_of
 from scoreline.simulation.runs import Runs
-from scoreline.simulation.sampler import MatchSampler, check_fit
+from scoreline.simulation.sampler import MatchSampler
 from scoreline.simulation.what_if import WhatIf
 
 
@@ -83,49 +77,37 @@ def simulate_season(
     """
     plan = Runs(runs, seed, threads, progress)
     check_range("stakes", stakes, 0, inf)
-    found = _with_zones_that_fit(season_of(history, competition, season, rules, ahead=True))
+    found = season_of(history, competition, season, rules, ahead=True)
     check_fit(fit, history.moment)
-    record = found.tally().record
-    standing = np.array([-record[FEWER_PLAYED], record[POINTS]], dtype=np.int64)
-    league = League(found, history, results.parse(what_if, found.teams), stakes)
-    count, left = len(found.teams), league.left
+    simulator = SeasonSimulator(found, history, what_if, stakes)
+    return play_season(simulator, simulator.sampler(fit), plan)
 
-    dates = [found.matches["date"], *(frame["date"] for frame in left.frames)]
-    end: Any = pl.concat(dates).max()
-    ties = None
-    if found.rules.playoffs or found.rules.conferences or not left.pairs.size:
-        ties = blank_fixtures(found.matches, 1).with_columns(date=end + timedelta(days=10))
-    sampler = MatchSampler(fit, found.teams, found.rules.competition, left.frames, ties)
-    kinds = league.marks * count
-    shapes = (count, kinds), (count, league.points_span), (len(league.watched), 3, 2, kinds)
-    finishes, totals, given, unsure = plan.count_up(sampler, league.play, *shapes, (count + 1,))
 
-    notes = league.season.notes + left.notes + [f"What if: {fixed.text}" for fixed in league.asked]
+def play_season(league: SeasonSimulator, sampler: MatchSampler, runs: Runs) -> Outlook:
+    season, rules, count = league.season, league.season.rules, len(league.season.teams)
+    kinds = league.flags * count
+    shapes = (count, kinds), (count, league.points_span), (len(league.watched.rows), 3, 2, kinds)
+    finishes, totals, given, unsure = runs.count_up(sampler, league.play, *shapes, (count + 1,))
+    notes = [*league.notes]
     if sampler.newcomers:
         notes.append(f"No results yet, so rated as newcomers: {', '.join(sampler.newcomers)}.")
     order = np.lexsort((finishes @ (np.arange(kinds) % count), league.offset))
-    names = list(found.rules.conferences)
+    names, (outcomes, inside) = list(rules.conferences), zones_of(rules, finishes.shape, {})
     return Outlook(
-        rules=found.rules,
-        teams=[found.teams[i] for i in order],
+        name=season.name,
+        competition=rules.competition,
+        rules=rules,
+        teams=[season.teams[i] for i in order],
         conferences=[names[k] for k in league.sections[order]] if names else [],
-        runs=int(runs),
+        outcomes=outcomes,
+        runs=int(runs.count),
         notes=notes,
-        standing=standing[:, order],
+        standing=league.standing[:, order],
         finishes=finishes[order],
         possible=league.possible(finishes, unsure)[order],
         totals=totals[order],
         fewest=league.fewest,
-        coming=league.coming(),
+        coming=league.watched.matches,
         given=given,
+        _inside=inside,
     )
-
-
-def _with_zones_that_fit(season: Season) -> Season:
-    """A league with fewer teams than its rules expect keeps the zones that it has room for."""
-    rules, count = season.rules, len(season.teams)
-    if count >= (rules.teams or 0) or rules.conferences:
-        return season
-    zones = {name: at for name, at in rules.zones.items() if max(map(abs, at)) <= count}
-    playoffs = tuple(p for p in rules.playoffs if max(map(abs, p.places)) * 2 <= count)
-    return replace(season, rules=replace(rules, zones=zones, playoffs=playoffs))

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from scoreline.errors import SettingError, check_range
+from scoreline.errors import check_range
 from scoreline.history import History
+from scoreline.history.lookup import check_history
 from scoreline.models.base import Fit
 from scoreline.rules.edition import edition_of
 from scoreline.rules.tournament import BYE, Tournament
-from scoreline.simulation.cup import Cup
+from scoreline.simulation.checks import check_fit
+from scoreline.simulation.cup import CupSimulator
 from scoreline.simulation.runs import Runs
-from scoreline.simulation.sampler import check_fit
 from scoreline.simulation.tournament_outlook import TournamentOutlook
 from scoreline.simulation.what_if import WhatIf
 
@@ -79,14 +80,13 @@ def simulate_tournament(
     ['semi_final', 'final', 'title']
     """
     plan = Runs(runs, seed, threads, progress)
-    if not isinstance(history, History):
-        raise SettingError("A tournament needs a History: pass your data to scoreline.read.")
+    check_history(history)
     check_fit(fit, history.moment)
     check_range("stakes", stakes, 0, inf)
     edition = edition_of(history, tournament, season, competition)
-    cup, rules = Cup(edition, what_if, stakes), edition.rules
+    cup, rules = CupSimulator(edition, history, what_if, stakes), edition.rules
     count, levels, codes = len(edition.teams), cup.levels, cup.places * cup.levels
-    shapes = [(count, codes), (len(cup.watched), 3, 2, codes), (len(rules.rounds), count)]
+    shapes = [(count, codes), (len(cup.watched.rows), 3, 2, codes), (len(rules.rounds), count)]
     shapes += [(2 * max(count, len(rules.slots)), count)] * len(rules.rounds)
     finishes, given, unsure, *seats = plan.count_up(cup.sampler(fit, history), cup.play, *shapes)
     cup.bracket.check(seats)
@@ -96,11 +96,8 @@ def simulate_tournament(
     places = finishes.reshape(count, -1, levels).sum(axis=2)
     best, worst = cup.groups.place_range(places)
     names = rules.round_names
-    reaching = [
-        "knockouts" if rules.sizes and BYE in rules.slots else names[0],
-        *names[1:],
-        "title",
-    ]
+    opening = "knockouts" if rules.sizes and BYE in rules.slots else names[0]
+    reaching = [opening, *names[1:], "title"]
     zones = rules.zones if rules.sizes else {}
     grouped = edition.group < len(rules.sizes)
     inside = [(first <= place + 1) & (place < last) for first, last in zones.values()]
@@ -125,5 +122,7 @@ def simulate_tournament(
         settled=np.array(settled).T[order],
         seats={name: cup.bracket.shown(k, seats[k])[:, order] for k, name in enumerate(names)},
         _tables=cup.groups.tables(places),
-        _stakes=(cup.coming(), given, within),
+        coming=cup.watched.matches,
+        given=given,
+        _inside=within,
     )

@@ -6,12 +6,11 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Bools, Ints
-from scoreline.display import in_words, notebook_table
-from scoreline.simulation.chances import chance_frame, outcome_columns, stakes_frame
+from scoreline.simulation.chances import Simulated, chance_frame
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class TournamentOutlook:
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class TournamentOutlook(Simulated):
     """How a tournament may end, from `simulate_tournament`.
 
     Attributes
@@ -30,6 +29,10 @@ class TournamentOutlook:
         How many tournaments were played.
     notes : list of str
         What was played, assumed or fixed.
+    coming : polars.DataFrame
+        The `date`, `home` and `away` of the fixtures that `stakes` covers.
+    given : ndarray
+        Counts of runs [coming match, result, side, finish].
     counts : ndarray
         Counts of runs [team, outcome].
     settled : ndarray
@@ -51,18 +54,11 @@ class TournamentOutlook:
     'Watford'
     """
 
-    name: str
-    competition: str
-    teams: list[str]
     groups: list[str | None]
-    outcomes: list[str]
-    runs: int
-    notes: list[str]
     counts: Ints
     settled: Bools
     seats: dict[str, Ints]
     _tables: pl.DataFrame
-    _stakes: tuple[pl.DataFrame, Ints, Ints]
 
     def chances(self) -> pl.DataFrame:
         """Each team's chance of each outcome.
@@ -109,8 +105,7 @@ class TournamentOutlook:
         >>> outlook.to_frame().columns[:5]
         ['team', 'group', 'p_semi_final', 'p_final', 'p_title']
         """
-        teams = pl.DataFrame({"team": self.teams, "group": pl.Series(self.groups, dtype=pl.String)})
-        return teams.hstack(outcome_columns(self.chances(), self.outcomes))
+        return self._summary().hstack(self._outcome_columns())
 
     def bracket(self) -> pl.DataFrame:
         """The likeliest team on each side of each tie, with no team twice in a round.
@@ -170,38 +165,5 @@ class TournamentOutlook:
         """
         return self._tables.clone()
 
-    def stakes(self) -> pl.DataFrame:
-        """How each coming match of the groups moves the chances of its two sides.
-
-        Returns
-        -------
-        polars.DataFrame
-            The columns of `Outlook.stakes`.
-
-        Examples
-        --------
-        >>> import scoreline as sl
-        >>> from pathlib import Path
-        >>> _ = Path("cup.toml").write_text('''
-        ...     start = 2017-07-01
-        ...     groups = { A = ["Chelsea", "Watford", "Arsenal"] }
-        ...     bracket = ["1A", "2A"]
-        ... ''')
-        >>> fit = sl.DixonColes().fit(sl.sample())
-        >>> outlook = sl.simulate_tournament(
-        ...     fit, sl.sample(), "cup.toml", runs=2_000, stakes=float("inf")
-        ... )
-        >>> outlook.stakes().filter(team="Chelsea", outcome="title").height
-        2
-        """
-        return stakes_frame(*self._stakes, self.chances())
-
     def _summary(self) -> pl.DataFrame:
-        return self.to_frame().select("team", "group", *(f"p_{name}" for name in self.outcomes))
-
-    def __repr__(self) -> str:
-        return "\n".join([f"{self.name}: {self.runs:,} runs", *self.notes, str(self._summary())])
-
-    def _repr_html_(self) -> str:
-        frame = self._summary().with_columns(in_words(self.chances(), self.runs))
-        return notebook_table(frame, [f"{self.name}: {self.runs:,} runs", *self.notes])
+        return pl.DataFrame({"team": self.teams, "group": pl.Series(self.groups, dtype=pl.String)})

@@ -8,9 +8,9 @@ import numpy as np
 
 from scoreline.arrays import Ints
 from scoreline.errors import SettingError, TeamError
+from scoreline.rules.matches import number_of
 from scoreline.rules.tally import Scores
 from scoreline.simulation.sampler import Block
-from scoreline.teams import resolve
 
 WhatIf: TypeAlias = str | Iterable[str] | Mapping[tuple[str, str], Any]
 
@@ -44,15 +44,23 @@ class FixedResult(NamedTuple):
         scores[row, wrong] = {1: 2 << 6 | 1, 0: 1 << 6 | 1, -1: 1 << 6 | 2}[self.sign]
 
 
+def play(block: Block, fixed: dict[int, FixedResult]) -> Scores:
+    """Scores [fixture, run], with the results that are fixed for some fixtures."""
+    scores = block.play()
+    for row, result in fixed.items():
+        result.impose(block, scores, row)
+    return scores
+
+
 def parse(what_if: WhatIf, teams: list[str]) -> list[FixedResult]:
     if isinstance(what_if, Mapping):
-        what_if = [f"{home} {_spelt(result)} {away}" for (home, away), result in what_if.items()]
+        what_if = [f"{home} {_in_words(result)} {away}" for (home, away), result in what_if.items()]
     return [
         _parse(str(text), teams) for text in ([what_if] if isinstance(what_if, str) else what_if)
     ]
 
 
-def _spelt(result: Any) -> str:
+def _in_words(result: Any) -> str:
     if isinstance(result, tuple | list):
         return "-".join(map(str, result))
     return _WORDS.get(str(result).lower(), str(result))
@@ -64,7 +72,7 @@ def _parse(text: str, teams: list[str]) -> FixedResult:
     for found in re.finditer(rf"(?= ({_RESULT}) )", text, re.IGNORECASE):
         names = text[: found.start()], text[found.end(1) + 1 :]
         try:
-            first, second = (teams.index(resolve(name, teams)) for name in names)
+            first, second = (number_of(name, teams) for name in names)
         except TeamError as error:
             failure = error
             continue
@@ -82,8 +90,10 @@ def _parse(text: str, teams: list[str]) -> FixedResult:
 def assign(
     fixed: list[FixedResult], pairs: Ints
 ) -> tuple[dict[int, FixedResult], list[FixedResult]]:
-    """Give each result the next match of its teams, with the first-named at home if there is
-    one. The results that find no match come back too."""
+    """Give each result the next match of its teams, preferring the first-named at home.
+
+    Returns the results by their match's position in `pairs`, and those that found no match.
+    """
     taken: dict[int, FixedResult] = {}
     left = []
     for result in fixed:

@@ -1,4 +1,4 @@
-"""Bookmakers who know the true rates, give or take a chosen error, and add a margin."""
+"""Invented bookmakers: the true rates, plus noise, plus a margin."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,13 +7,12 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Floats
-from scoreline.errors import SettingError
+from scoreline.errors import check_range
 from scoreline.forecast import Forecast
 from scoreline.history.schema import MARKET, MOMENT, PINNACLE, PRICES
 from scoreline.markets import OUTCOMES, AsianHandicap, Result, Total
 from scoreline.odds import add_margin
 from scoreline.sources.readers.football_data import collected_at
-from scoreline.synthetic.pyramid import require
 
 GOAL_LINE = 2.5
 
@@ -52,9 +51,9 @@ class Bookmaker:
 
     def __post_init__(self) -> None:
         for name in ("margin", "early_error", "closing_error"):
-            require(name, getattr(self, name), 0, 0.3)
+            check_range(name, getattr(self, name), 0, 0.3)
         if self.home_edge is not None:
-            require("home_edge", self.home_edge, 0, 0.5)
+            check_range("home_edge", self.home_edge, 0, 0.5)
 
 
 BOOKMAKERS = (
@@ -62,11 +61,6 @@ BOOKMAKERS = (
     Bookmaker("bet365", margin=0.05, early_error=0.07, closing_error=0.04),
     Bookmaker("bwin", margin=0.06, early_error=0.08, closing_error=0.05),
 )
-
-
-def check_names(bookmakers: Sequence[Bookmaker]) -> None:
-    if len({bookmaker.name for bookmaker in bookmakers}) < len(bookmakers):
-        raise SettingError("Two bookmakers have the same name.")
 
 
 def quote(

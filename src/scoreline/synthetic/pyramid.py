@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from scoreline.arrays import Floats, Ints
-from scoreline.errors import SettingError
+from scoreline.errors import check_range, check_whole
 from scoreline.forecast import Forecast
 from scoreline.synthetic.calendar import Calendar, opening_day
 
@@ -52,9 +52,9 @@ class Pyramid:
     tier_gap: float
 
     def __post_init__(self) -> None:
-        require_whole("teams", self.teams, 2, 40)
-        require_whole("tiers", self.tiers, 1, 10)
-        require_whole("promoted", self.promoted, 0, self.teams // 2)
+        check_whole("teams", self.teams, 2, 40)
+        check_whole("tiers", self.tiers, 1, 10)
+        check_whole("promoted", self.promoted, 0, self.teams // 2)
         for name, low, high in [
             ("goals", 0.5, 8),
             ("home_advantage", -1, 1),
@@ -62,7 +62,7 @@ class Pyramid:
             ("drift", 0, 0.6),
             ("tier_gap", 0, 0.6),
         ]:
-            require(name, getattr(self, name), low, high)
+            check_range(name, getattr(self, name), low, high)
 
     @property
     def clubs(self) -> int:
@@ -120,15 +120,3 @@ def _ranking_key(teams: Ints, goals: Ints, clubs: int) -> Floats:
     margin = goals - goals[::-1]
     key = 1e8 * (3 * (margin > 0) + (margin == 0)) + 1e4 * margin + goals
     return np.bincount(teams.ravel(), key.ravel(), clubs).astype(np.float64)
-
-
-def require(name: str, value: float, low: float, high: float) -> None:
-    if not low <= value <= high:
-        span = f"at least {low:g}" if np.isinf(high) else f"from {low:g} to {high:g}"
-        raise SettingError(f"{name} must be {span}, not {value}.")
-
-
-def require_whole(name: str, value: int, low: float, high: float) -> None:
-    if not isinstance(value, int | np.integer):
-        raise SettingError(f"{name} must be a whole number, not {value!r}.")
-    require(name, value, low, high)

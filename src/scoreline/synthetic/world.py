@@ -8,16 +8,16 @@ from functools import cached_property, partial
 import numpy as np
 import polars as pl
 
-from scoreline.errors import SettingError
+from scoreline.errors import SettingError, check_whole
 from scoreline.forecast import Forecast
 from scoreline.history import History, as_fixtures
 from scoreline.history.moments import RESULT_DELAY
 from scoreline.history.schema import MATCHES, MOMENT, conform
 from scoreline.synthetic import names
-from scoreline.synthetic.bookmakers import BOOKMAKERS, Bookmaker, check_names, quote
+from scoreline.synthetic.bookmakers import BOOKMAKERS, Bookmaker, quote
 from scoreline.synthetic.calendar import Calendar, double_round_robin
 from scoreline.synthetic.export import ZONE, football_data_table
-from scoreline.synthetic.pyramid import Pyramid, Season, require_whole
+from scoreline.synthetic.pyramid import Pyramid, Season
 from scoreline.synthetic.statistics import draw_shots, draw_xg
 
 MOST_MATCHES = 1_000_000
@@ -172,12 +172,13 @@ def synth(
     pyramid = Pyramid(teams, tiers, moving, goals, home_advantage, rho, spread, drift, tier_gap)
     calendar = double_round_robin(teams)
     rounds = int(calendar.round[-1]) + 1
-    require_whole("seed", seed, 0, np.inf)
-    require_whole("seasons", seasons, 1, 100)
-    require_whole("countries", countries, 1, names.MOST_COUNTRIES)
-    require_whole("first_season", first_season, 1900, 2100)
-    require_whole("unplayed", unplayed, 0, rounds)
-    check_names(bookmakers)
+    check_whole("seed", seed, 0, np.inf)
+    check_whole("seasons", seasons, 1, 100)
+    check_whole("countries", countries, 1, names.MOST_COUNTRIES)
+    check_whole("first_season", first_season, 1900, 2100)
+    check_whole("unplayed", unplayed, 0, rounds)
+    if len({bookmaker.name for bookmaker in bookmakers}) < len(bookmakers):
+        raise SettingError("Two bookmakers have the same name.")
     size = countries * tiers * seasons * len(calendar.day)
     if size > MOST_MATCHES or countries * pyramid.clubs > names.MOST_CLUBS:
         raise SettingError(

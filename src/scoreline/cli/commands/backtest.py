@@ -53,7 +53,7 @@ def run(
     end
         The last day to forecast.
     refit
-        How often to fit again: before each day, unless you say.
+        How often to fit again: before each day by default.
     window
         Learn from the last so many days only.
     vary
@@ -61,7 +61,7 @@ def run(
     by
         Break the scores down. Repeat it for both.
     show
-        One table alone. CSV and JSON hold the scores, unless you say.
+        One table alone. CSV and JSON hold the scores by default.
     events
         Goals and red cards with their minutes, for --show in-play: a file or a folder.
     forecasts
@@ -78,11 +78,10 @@ def run(
     if by and show not in (None, "scores", "markets"):
         raise SettingError(f"--by breaks down the scores and the markets, not the {show}.")
     page, output = page_and_table(output)
-    models = _varied(_chosen(model, settings), vary)
+    models = _models(model, settings, vary)
     if page or show in ("halves", "in-play"):
         need_goals(models[0], "A web page" if page else f"--show {show}")
-    saved = Output(output=forecasts)
-    saved = Output(output=forecasts, format="csv") if saved.kind == "table" else saved
+    saved = Output(output=forecasts).as_data()
     loaded = data.load(paths)
     timed = read_events(events, date_order=data.date_order) if events else pl.DataFrame()
     with running.watched("Forecasting") as how:
@@ -117,19 +116,17 @@ def run(
         publish(backtest_report(found, by), page)
 
 
-def _chosen(names: tuple[str, ...], settings: CountSettings) -> list["Model"]:
+def _models(
+    names: tuple[str, ...], settings: CountSettings, vary: tuple[str, ...]
+) -> list["Model"]:
     """Of several models, each takes those of the settings that it has."""
     from scoreline.analysis.variants import variants
 
     if len(names) < 2:
-        return [settings.build(names[0] if names else None)]
-    given = {name: [value] for name, value in settings.settings().items()}
-    return variants([CountSettings(of=settings.of).build(name) for name in names], given)
-
-
-def _varied(models: list["Model"], vary: tuple[str, ...]) -> list["Model"]:
-    from scoreline.analysis.variants import variants
-
+        models = [settings.build(names[0] if names else None)]
+    else:
+        given = {name: [value] for name, value in settings.settings().items()}
+        models = variants([CountSettings(of=settings.of).build(name) for name in names], given)
     grid = varied(vary)
     for name in (name for name, values in grid.items() if not values):
         raise SettingError(f"Give the values to compare, as in --vary {name}=1,2.")

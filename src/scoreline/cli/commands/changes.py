@@ -23,15 +23,15 @@ def run(
     Parameters
     ----------
     since
-        The date to compare with: a week ago, unless you say.
+        The date to compare with: a week ago by default.
     show
         Each chance before and now, or the effect of each result.
     """
     from scoreline.analysis.changes import changes
     from scoreline.report.text.questions import changes_table, effects_table
 
-    history, competition = fitting.loaded(data, paths)
-    fit, asked = fitting.fitted(history), vars(league) | vars(sampling)
+    fit, history, competition = fitting.on(data, paths)
+    asked = vars(league) | vars(sampling)
     with progress("Replaying the results") as advance:
         found = changes(fit, history, since, competition=competition, progress=advance, **asked)
     if show == "results":

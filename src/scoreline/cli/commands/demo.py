@@ -13,13 +13,13 @@ row. Leave the score empty for a match to come. Files from football-data.co.uk w
 
   scoreline report results.csv     a page like this one
   scoreline predict results.csv    the coming matches, with fair odds
-  scoreline season results.csv     the title race and the drop"""
+  scoreline season results.csv     the title race and relegation"""
 
 
 def run(*, fitting: Fitting = Fitting(), output: Output = Output()) -> None:
     """See Scoreline at work on real results, offline: Leicester's season, in February 2016.
 
-    It also writes a web page: scoreline-demo.html, unless you say --output NAME.html.
+    It also writes a web page: scoreline-demo.html by default --output NAME.html.
 
     Example: `scoreline demo`
     """

@@ -1,15 +1,11 @@
-from typing import Annotated
-
-from cyclopts import Parameter, validators
-
 from scoreline.cli.match import Match
-from scoreline.cli.options import Data, Fitting, Paths
+from scoreline.cli.options import Data, Days, Fitting, Paths
 from scoreline.cli.output import Output
 
 
 def run(
     *paths: Paths,
-    days: Annotated[float, Parameter(validator=validators.Number(gt=0))] = 7,
+    days: Days = 7,
     match: Match = Match(),
     data: Data = Data(),
     fitting: Fitting = Fitting(),
@@ -18,11 +14,6 @@ def run(
     """Split a forecast into strengths, home ground, form, motivation and team news.
 
     Example: `scoreline explain 2324/E0.csv --home Arsenal --away Chelsea --attack Arsenal=-0.1`
-
-    Parameters
-    ----------
-    days
-        Without a match: how many days of fixtures, from the next one. 7, unless you say.
     """
     from scoreline.analysis.explanation import explain
     from scoreline.report.text.questions import explanation_table

@@ -2,7 +2,7 @@ from typing import Literal
 
 from scoreline.cli.options import Data, Paths
 from scoreline.cli.output import Output
-from scoreline.report.text.features import features_table
+from scoreline.report.text.data import features_table
 
 
 def run(

@@ -34,9 +34,9 @@ def run(
     source
         Ask only openfootball, international, football-data.org or the-odds-api. Repeat it for each.
     seasons
-        How many seasons to get from openfootball: 4, unless you say.
+        How many seasons to get from openfootball: 4 by default.
     regions
-        Whose bookmakers The Odds API gives: eu, unless you say, as in uk,eu.
+        Whose bookmakers The Odds API gives: eu by default, as in uk,eu.
     """
     store, _ = reading.opened(), output.kind
     with progress("Fetching") as advance:

@@ -1,13 +1,12 @@
 from typing import TYPE_CHECKING, Annotated
 
-import polars as pl
 from cyclopts import Parameter
 
 from scoreline.cli.options import Reading
 from scoreline.cli.output import Output
 from scoreline.cli.terminal import note, progress
 from scoreline.errors import SettingError
-from scoreline.report.text.tables import render
+from scoreline.report.text.data import log_table
 
 if TYPE_CHECKING:
     from scoreline.store.report import ImportReport
@@ -21,7 +20,7 @@ def run(
     reading: Reading = Reading(),
     output: Output = Output(),
 ) -> None:
-    """Add files to the store: all of them, or on any error none. Repeating it changes nothing.
+    """Add files to the store. After an error, none is added. Repeating it changes nothing.
 
     Example: `scoreline import downloads/`
 
@@ -38,7 +37,7 @@ def run(
     if log + files + undo + bool(paths and not undo) != 1:
         raise SettingError("Name files to import, or give one of --log, --files and --undo.")
     if log or files:
-        output.emit(store.log() if log else store.files(), _log_table)
+        output.emit(store.log() if log else store.files(), log_table)
     elif undo:
         if len(paths) > 1 or not all(word.isdecimal() for word in paths):
             raise SettingError("--undo takes one number from `scoreline import --log`, or none.")
@@ -53,10 +52,4 @@ def run(
 def show(report: "ImportReport", output: Output, title: str | None = None) -> None:
     note(*report.notes)
     title = title or (f"Import {report.number}" if report.number else "Nothing new.")
-    output.emit(report.to_frame(), lambda _: f"{title}\n\n{report}")
-
-
-def _log_table(log: pl.DataFrame) -> str:
-    moment = "%Y-%m-%d %H:%M"
-    formats = {"at": moment, "undone_at": moment, "sha256": ".12"}
-    return render(log, formats, headers={"at": "At (UTC)", "sha256": "SHA-256"})
+    output.emit(report.to_frame(), f"{title}\n\n{report}")

@@ -1,18 +1,15 @@
-from typing import Annotated
-
 import polars as pl
-from cyclopts import Parameter, validators
 
 from scoreline.cli.counting import CountFitting, Refereeing
 from scoreline.cli.match import Match
-from scoreline.cli.options import Data, Paths
+from scoreline.cli.options import Data, Days, Paths
 from scoreline.cli.output import Output
 from scoreline.report.text.forecasts import forecast_table
 
 
 def run(
     *paths: Paths,
-    days: Annotated[float, Parameter(validator=validators.Number(gt=0))] = 7,
+    days: Days = 7,
     match: Match = Match(),
     refereeing: Refereeing = Refereeing(),
     data: Data = Data(),
@@ -24,11 +21,6 @@ def run(
     With --of corners or --of yellow_cards, it forecasts that count.
 
     Example: `scoreline predict 2223/E0.csv 2324/E0.csv --as-of 2024-03-01`
-
-    Parameters
-    ----------
-    days
-        How many days to show, from the next fixture: 7, unless you say. inf shows them all.
     """
     fit, fixtures = match.or_coming(paths, data, fitting, days)
     frame = refereeing.forecast(fit, fixtures, match.named).to_frame()

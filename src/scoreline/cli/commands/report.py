@@ -1,10 +1,10 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from scoreline.cli.league import League
-from scoreline.cli.options import Data, Fitting, Paths
+from scoreline.cli.league import League, Sampling
+from scoreline.cli.options import Data, Days, Fitting, Paths
 from scoreline.cli.output import PAGES
 from scoreline.cli.pages import publish, unclaimed, writable
 from scoreline.cli.terminal import note, progress
@@ -14,12 +14,11 @@ from scoreline.errors import SettingError
 def run(
     *paths: Paths,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
-    days: float = 7,
-    runs: int = 100_000,
-    seed: int = 0,
+    days: Days = 7,
     title: str | None = None,
     source: str | None = None,
     league: League = League(),
+    sampling: Sampling = Sampling(),
     data: Data = Data(),
     fitting: Fitting = Fitting(),
 ) -> None:
@@ -32,15 +31,9 @@ def run(
     Parameters
     ----------
     output
-        The page to write: scoreline-report.html, unless you say.
-    days
-        How many days of fixtures to show, from the next one: 7, unless you say.
-    runs
-        How many times to play out the rest of the season.
-    seed
-        The same seed gives the same page.
+        The page to write: scoreline-report.html by default.
     title
-        The page's heading: the league's name, unless you say.
+        The page's heading: the league's name by default.
     source
         A credit for the data, for the foot of the page.
     """
@@ -54,14 +47,14 @@ def run(
     if output:
         writable(output)
     loaded = fitting.loaded(data, paths)
+    shown: dict[str, Any] = {"days": days, "title": title, "source": source}
     if cup := cup_asked(*loaded):
-        history, shown = loaded.history, {"title": title, "source": source}
-        fit = fitting.fitted(history)
+        given = fitting.fitted(loaded.history), loaded.history
         outlook = simulate_tournament(
-            fit, history, cup, runs, seed, season=league.season, stakes=days
+            *given, cup, season=league.season, stakes=days, **vars(sampling)
         )
         note(*outlook.notes)
-        page = tournament_report(outlook, fit, history, days=days, **shown)
+        page = tournament_report(outlook, *given, **shown)
         publish(page, output or unclaimed("scoreline-report", outlook.competition))
         return
     history, season, others = scope_of(*loaded, league.season, league.rules)
@@ -78,12 +71,8 @@ def run(
             competition=loaded.competition,
             season=season.rules.season,
             rules=season.rules,
-            days=days,
-            runs=runs,
-            seed=seed,
-            title=title,
-            source=source,
             progress=advance,
+            **shown | vars(sampling),
         )
     note(*report.notes)
     publish(report, output or unclaimed("scoreline-report", season.rules.competition))

@@ -17,6 +17,4 @@ def run(
     from scoreline.analysis.schedule import schedule_strength
     from scoreline.report.text.questions import schedule_table
 
-    history, competition = fitting.loaded(data, paths)
-    table = schedule_strength(fitting.fitted(history), history, competition, **vars(league))
-    output.emit(table, schedule_table)
+    output.emit(schedule_strength(*fitting.on(data, paths), **vars(league)), schedule_table)

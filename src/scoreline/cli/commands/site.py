@@ -4,7 +4,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from scoreline.cli.league import Sampling
-from scoreline.cli.options import Data, Fitting, Paths
+from scoreline.cli.options import Data, Days, Fitting, Paths
 from scoreline.cli.terminal import note, progress
 
 
@@ -13,7 +13,7 @@ def run(
     output: Annotated[Path, Parameter(alias="-o")] = Path("scoreline-site"),
     title: str = "Football forecasts",
     source: str | None = None,
-    days: float = 7,
+    days: Days = 7,
     rules: tuple[Path, ...] = (),
     tournament: tuple[str, ...] = (),
     sampling: Sampling = Sampling(),
@@ -27,14 +27,12 @@ def run(
     Parameters
     ----------
     output
-        The folder: scoreline-site, unless you say. An earlier site there is replaced, and no
+        The folder: scoreline-site by default. An earlier site there is replaced, and no
         other file.
     title
         The site's name.
     source
         A credit for the data, for the foot of each page.
-    days
-        How many days of fixtures to show, from the next one: 7, unless you say.
     rules
         A TOML file with a league's rules or a deduction. Repeat it for each.
     tournament

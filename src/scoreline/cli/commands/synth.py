@@ -6,24 +6,23 @@ from cyclopts import Parameter
 
 from scoreline.cli.output import Output
 from scoreline.cli.terminal import note
-from scoreline.errors import SettingError
 
 
 @Parameter(name="*", group="Leagues")
 @dataclass(frozen=True, kw_only=True)
 class Leagues:
     seed: int | None = None
-    """The same seed gives the same world: 0, unless you say."""
+    """The same seed gives the same world: 0 by default."""
     seasons: int | None = None
-    """How many seasons to play: 3, unless you say."""
+    """How many seasons to play: 3 by default."""
     teams: int | None = None
-    """The size of each league: 20, unless you say."""
+    """The size of each league: 20 by default."""
     tiers: int | None = None
     """Divisions in each country."""
     countries: int | None = None
     """Countries, which share no club."""
     first_season: int | None = None
-    """The year in which the first season starts: 2021, unless you say."""
+    """The year in which the first season starts: 2021 by default."""
     unplayed: int | None = None
     """How many of the last rounds stay fixtures."""
     promoted: int | None = None
@@ -77,8 +76,6 @@ def run(
     """
     from scoreline.synthetic import BOOKMAKERS, synth
 
-    if truth and output.output and truth.resolve() == output.output.resolve():
-        raise SettingError("--truth and --output name the same file.")
     typed = {"margin": margin, "early_error": error, "home_edge": home_edge}
     sharp, *soft = BOOKMAKERS
     changes: dict[str, Any] = {name: value for name, value in typed.items() if value is not None}
@@ -88,14 +85,9 @@ def run(
         shots=not no_shots,
         bookmakers=[] if no_odds else [sharp, *(replace(book, **changes) for book in soft)],
     )
-    _as_data(output).emit(world.to_frame())
+    output.as_data().emit(world.to_frame())
     if truth:
         named = world.history.matches.select("date", "competition", "home", "away")
-        _as_data(Output(output=truth)).emit(named.hstack(world.truth.drop("match_id")))
+        Output(output=truth).as_data().emit(named.hstack(world.truth.drop("match_id")))
     fixtures = world.history.fixtures.height
     note(f"Invented {len(world.history) - fixtures:,} results and {fixtures:,} fixtures.")
-
-
-def _as_data(output: Output) -> Output:
-    """CSV where other commands would print a table."""
-    return output if output.format or output.kind != "table" else replace(output, format="csv")

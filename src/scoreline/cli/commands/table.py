@@ -2,7 +2,8 @@ from scoreline.cli.league import League
 from scoreline.cli.options import Data, Paths
 from scoreline.cli.output import Output
 from scoreline.cli.terminal import note
-from scoreline.report.text.outlooks import standings_table
+from scoreline.report.shown import standings_shown
+from scoreline.report.text.tables import render
 
 
 def run(
@@ -18,4 +19,4 @@ def run(
     loaded = data.load(paths, prices=False, recent=not league.season)
     season = season_of(loaded.history, loaded.competition, league.season, league.rules)
     note(*season.notes)
-    output.emit(standings(season), lambda frame: standings_table(frame, season.name))
+    output.emit(standings(season), lambda frame: render(standings_shown(frame), title=season.name))

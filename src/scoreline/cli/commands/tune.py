@@ -1,7 +1,6 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-import polars as pl
 from cyclopts import Parameter
 
 from scoreline.cli.options import Data, ModelChoice, Paths
@@ -9,7 +8,6 @@ from scoreline.cli.output import Output
 from scoreline.cli.pages import page_and_table, publish, writable
 from scoreline.cli.terminal import note
 from scoreline.cli.testing import Running, varied
-from scoreline.report.text.tables import render
 
 
 def run(
@@ -50,9 +48,9 @@ def run(
     save
         Write the tuned model to this file, which --model accepts. So does --output NAME.json.
     """
-    from scoreline.analysis.comparison import chosen_settings
     from scoreline.evaluation.tuning import tune
     from scoreline.models.registry import default_model
+    from scoreline.report.text.backtests import tuning_table
 
     page, output = page_and_table(output)
     if not save and not output.format and output.kind == "json":
@@ -78,15 +76,7 @@ def run(
         )
     if save:
         found.save(save)
-
-    def layout(trials: pl.DataFrame) -> str:
-        frame = found.curve.drop("number") if found.curve.height else trials
-        title = "In the tuning period, against the settings chosen, with 95% intervals"
-        chosen = chosen_settings(found)
-        listed = [render(chosen, title="The values chosen")] * (chosen.height > len(found.chosen))
-        return "\n\n".join([render(frame, title=title), *listed])
-
-    output.emit(found.trials, layout)
+    output.emit(found.trials, tuning_table(found))
     note(*found.notes, f"Use it with: --model {save}" if save else "Keep it with: --save FILE.json")
     if page:
         from scoreline.report.testing import tuning_report

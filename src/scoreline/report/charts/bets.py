@@ -6,7 +6,7 @@ import polars as pl
 
 from scoreline.errors import DataError
 from scoreline.report.charts.canvas import Chart
-from scoreline.report.charts.lines import Line, through_time
+from scoreline.report.charts.lines import Line, Lines, through_time
 
 if TYPE_CHECKING:
     from scoreline.betting.record import Record
@@ -41,7 +41,7 @@ def bankroll(bets: "Record") -> Chart:
         for column, name in names.items()
         if column == "bankroll" or path["clv"].count()
     ]
-    return through_time(lines, "After each match day", _money, level=bets.bankroll)
+    return through_time(Lines(lines, "After each match day", _money, level=bets.bankroll))
 
 
 def clv(bets: "Record") -> Chart:
@@ -69,7 +69,9 @@ def clv(bets: "Record") -> Chart:
         raise DataError("No settled bet has a closing price, so there is no CLV to chart.")
     latest = f"{path['clv'][-1]:+.2%}".replace("-", "−")
     line = Line("CLV", path["date"], path["clv"].to_numpy(), latest)
-    return through_time([line], "The bets so far, at their stakes", "{:+.1%}".format, level=0)
+    return through_time(
+        Lines([line], "The bets so far, at their stakes", "{:+.1%}".format, level=0)
+    )
 
 
 def _money(amount: float) -> str:

@@ -49,7 +49,7 @@ def canvas(
 def write(
     axes: Axes, text: str, x: float, y: float, dx: float = 0, dy: float = 0, **style: Any
 ) -> None:
-    """Text, never mathematics, at an offset in points from a place in the plot."""
+    """Plain text, never parsed as TeX, at an offset in points from a place in the plot."""
     figure: Any = axes.figure
     at = offset_copy(style.pop("transform", axes.transData), figure, dx, dy, "points")
     plain: dict[str, Any] = {"size": SIZE, "color": INK, "va": "center_baseline", "family": FONT}
@@ -57,7 +57,7 @@ def write(
 
 
 def caption(axes: Axes, above: str = "", below: str = "") -> None:
-    """What the upright and the level scale measure."""
+    """Label the y axis above the plot, and the x axis below it."""
     whole = axes.figure.transFigure
     if above:
         write(axes, above, 0, 1, 1, -9, transform=whole, color=MUTED)

@@ -1,4 +1,4 @@
-"""Measuring text, shortening it, and finding it room."""
+"""Measuring, shortening and placing labels."""
 
 import re
 import warnings

@@ -1,4 +1,4 @@
-"""Lines through time. Each has its own dashes, so that colour only repeats what shape says."""
+"""Lines through time. Each has its own dashes, so that they can be told apart without colour."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
@@ -67,18 +67,12 @@ def thinned(line: Line) -> Ints:
     return np.unique(np.linspace(0, len(line.values) - 1, _MOST_POINTS).round().astype(np.int64))
 
 
-def through_time(
-    lines: Sequence[Line],
-    measure: str,
-    shown: Callable[[float], str],
-    limits: tuple[float, float] | None = None,
-    level: float | None = None,
-) -> Chart:
+def through_time(drawn: Lines) -> Chart:
     """The first five lines are named where they end; the rest are the background."""
-    named = lines[:MOST_NAMED]
+    lines, measure, shown, _, level = drawn
+    named, limits = lines[:MOST_NAMED], limits_of(drawn)
     names = labels([line.name for line in named], _NAME)
     room = max(map(width, [*names, *(line.latest for line in named)])) + _LEAD + 5
-    limits = limits_of(Lines(lines, measure, shown, limits, level))
     chart, axes = canvas(_HEIGHT, max(width(shown(end)) for end in limits) + 12, room, 30)
     axes.set_ylim(limits)
     date_scale(axes, min(line.dates[0] for line in lines), max(line.dates[-1] for line in lines))

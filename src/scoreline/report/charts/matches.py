@@ -4,16 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 
-from scoreline.analysis.league import MOST_FIXTURES
 from scoreline.analysis.markets import score_chances
+from scoreline.analysis.matches import MOST_FIXTURES
+from scoreline.arrays import Floats
 from scoreline.display import whole_percent
 from scoreline.errors import SettingError
 from scoreline.forecast import Forecast
 from scoreline.report.charts.canvas import BLUE, FAINT, INK, MUTED, Chart, canvas, caption, write
 from scoreline.report.charts.lettering import labels
-from scoreline.report.heat import Cell, score_cells
+from scoreline.report.shown import scores_shown, shades
+
+_RAMP = np.array([[244, 247, 250], [116, 168, 218], [14, 62, 122]]).T
+_DARK = 0.75  # from this shade on, white text has the better contrast
 
 
 def outcomes(forecast: Forecast) -> Chart:
@@ -75,26 +78,32 @@ def scorelines(forecast: Forecast) -> Chart:
     """
     if len(forecast) != 1:
         raise SettingError(f"A heat map is of one match, not {len(forecast)}: use forecast[i].")
-    cells, [(home, away)] = score_cells(score_chances(forecast.grid[0])), _sides(forecast, 300)
-    goals = [*map(str, range(len(cells) - 1)), f"{len(cells) - 1}+"]
+    grid, [(home, away)] = score_chances(forecast.grid[0]), _sides(forecast, 300)
+    goals = [*map(str, range(len(grid) - 1)), f"{len(grid) - 1}+"]
     chart, axes = canvas(260, 30, 2, 24, 42)
-    squares(axes, cells, goals, goals)
+    squares(axes, shades(grid, grid.max()), scores_shown(grid), goals, goals)
     caption(axes, f"↓ {home} goals", f"{away} goals →")
     return chart
 
 
 def squares(
-    axes: Axes, cells: list[list[Cell]], rows: Sequence[str], columns: Sequence[str]
+    axes: Axes,
+    depths: Floats,
+    texts: Sequence[Sequence[str]],
+    rows: Sequence[str],
+    columns: Sequence[str],
 ) -> None:
-    fills = np.array([[to_rgb(cell.fill) for cell in row] for row in cells])
+    """A heat map in one hue, so that the order of the shades survives without colour."""
+    fills = np.dstack([np.interp(depths, (0, 0.5, 1), channel) / 255 for channel in _RAMP])
+    fills[np.array(texts) == ""] = 1
     axes.pcolormesh(fills, edgecolors="white", linewidth=1)
     axes.invert_yaxis()
-    for y, (name, row) in enumerate(zip(rows, cells, strict=True)):
+    for y, (name, row) in enumerate(zip(rows, texts, strict=True)):
         write(axes, name, 0, y + 0.5, -6, ha="right")
-        for x, cell in enumerate(row):
-            if cell.text:
-                ink = "white" if cell.dark else INK
-                write(axes, cell.text, x + 0.5, y + 0.5, ha="center", color=ink)
+        for x, text in enumerate(row):
+            if text:
+                ink = "white" if depths[y, x] > _DARK else INK
+                write(axes, text, x + 0.5, y + 0.5, ha="center", color=ink)
     for x, name in enumerate(columns):
         write(axes, name, x + 0.5, len(rows), dy=-11, ha="center", color=MUTED)
 

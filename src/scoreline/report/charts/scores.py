@@ -53,7 +53,7 @@ def timeline(result: "Backtest") -> Chart:
     >>> result = sl.backtest(["elo", "pi"], sl.sample(), start="2017-04-01")
     >>> figure = sl.charts.timeline(result)
     """
-    return through_time(*saved_lines(Comparison(result)))
+    return through_time(saved_lines(Comparison(result)))
 
 
 def saved_lines(found: Comparison) -> Lines:

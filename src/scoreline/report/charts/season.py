@@ -1,5 +1,7 @@
 """Charts of a season's outlook."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
@@ -21,7 +23,7 @@ from scoreline.report.charts.canvas import (
 from scoreline.report.charts.lettering import labels, width
 from scoreline.report.charts.lines import Line, Lines, through_time
 from scoreline.report.charts.matches import squares
-from scoreline.report.heat import position_cells
+from scoreline.report.shown import positions_shown, shades
 from scoreline.simulation.outlook import Outlook
 
 _ROW = 21
@@ -49,7 +51,8 @@ def positions(outlook: Outlook) -> Chart:
     names, count = labels(outlook.teams, 260), len(outlook.teams)
     left = max(map(width, names)) + 10
     chart, axes = canvas(_ROW * count, left, 2, 4, 40, left + max(28 * count, 180))
-    squares(axes, position_cells(outlook), names, [str(place + 1) for place in range(count)])
+    texts = positions_shown(outlook).drop("team")
+    squares(axes, shades(outlook.positions, 0.5), texts.rows(), names, texts.columns)
     caption(axes, below="Chance of each position, %")
     return chart
 
@@ -113,7 +116,7 @@ def race(chances: pl.DataFrame, outcome: str = "title") -> Chart:
     >>> report = sl.league_report(history, "elo", runs=100)
     >>> figure = sl.charts.race(report.race, "title")
     """
-    return through_time(*race_lines(chances, outcome))
+    return through_time(race_lines(chances, outcome))
 
 
 def race_lines(chances: pl.DataFrame, outcome: str) -> Lines:
@@ -121,30 +124,30 @@ def race_lines(chances: pl.DataFrame, outcome: str) -> Lines:
     if own.is_empty():
         known = ", ".join(chances["outcome"].unique(maintain_order=True)) or "nothing"
         raise SettingError(f"There are no chances of {outcome!r}. There are of: {known}.")
-    lines, out = [], "safe" if outcome in ("relegation", "last_place") else "ruled out"
-    for (team,), path in own.group_by("team", maintain_order=True):
-        latest = whole_percent(*path["probability", "settled", "runs"].row(-1))
-        chance = path["probability"].to_numpy()
-        lines.append(Line(team, path["date"], chance, latest.replace("–", out)))
+    out = "safe" if outcome in ("relegation", "last_place") else "ruled out"
+    lines = [line._replace(latest=line.latest.replace("–", out)) for line in _lines(own, "team")]
     # The likeliest now come first, then those that were likeliest earlier.
     lines.sort(key=lambda line: -2 * line.values[-1] - line.values.max())
-    lines = [line for k, line in enumerate(lines) if k < 2 or line.values.max() >= 0.02]
-    top = _top(lines)
     words = heading(outcome).replace("Title", "the title")
     measure = f"Chance of {words if 'League' in words else words.lower()}"
-    return Lines(lines, measure, "{:.0%}".format, limits=(0, top))
+    return _above_two_per_cent(lines, measure, least=2)
 
 
 def club_lines(chances: pl.DataFrame, team: str) -> Lines:
-    """One team's chances through the season, of each outcome that it was ever near."""
-    lines = []
-    for (outcome,), path in chances.filter(team=team).partition_by("outcome", as_dict=True).items():
+    """One team's chances of each outcome through the season."""
+    own = _lines(chances.filter(team=team), "outcome")
+    lines = [line._replace(name=heading(line.name)) for line in own]
+    return _above_two_per_cent(sorted(lines, key=lambda line: -line.values.max()), "Chance", 1)
+
+
+def _lines(chances: pl.DataFrame, by: str) -> Iterator[Line]:
+    for (name,), path in chances.partition_by(by, as_dict=True).items():
         latest = whole_percent(*path["probability", "settled", "runs"].row(-1))
-        lines.append(Line(heading(outcome), path["date"], path["probability"].to_numpy(), latest))
-    lines.sort(key=lambda line: -line.values.max())
-    lines = [line for k, line in enumerate(lines) if not k or line.values.max() >= 0.02]
-    return Lines(lines, "Chance", "{:.0%}".format, limits=(0, _top(lines)))
+        yield Line(name, path["date"], path["probability"].to_numpy(), latest)
 
 
-def _top(lines: list[Line]) -> float:
-    return float(min(np.ceil(max(line.values.max() for line in lines) * 10 + 0.2) / 10, 1))
+def _above_two_per_cent(lines: list[Line], measure: str, least: int) -> Lines:
+    """The first `least` lines, and any others that ever reached 2%."""
+    lines = [line for k, line in enumerate(lines) if k < least or line.values.max() >= 0.02]
+    top = min(np.ceil(max(line.values.max() for line in lines) * 10 + 0.2) / 10, 1)
+    return Lines(lines, measure, "{:.0%}".format, limits=(0, float(top)))

@@ -5,16 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from scoreline.analysis.clubs import clubs, ranking
+from scoreline.analysis.clubs import clubs
+from scoreline.analysis.ranking import ranking
 from scoreline.analysis.survey import Survey, survey
 from scoreline.history import History
 from scoreline.models.base import Fit, Model
-from scoreline.report import league_view
-from scoreline.report.league import league_page
+from scoreline.report import views
 from scoreline.report.links import Links, slugs
 from scoreline.report.page import rendered
 from scoreline.report.site.folder import replace_site
-from scoreline.report.tournament import tournament_page
 from scoreline.rules.tournament import Tournament
 
 
@@ -128,34 +127,26 @@ def _files(found: Survey, title: str, source: str | None) -> dict[str, str]:
     teams = _paths("clubs", found.teams)
     files: dict[str, str] = {}
 
-    def common(page: str) -> dict[str, Any]:
+    def write(page: str, template: str, heading: str, /, **shown: Any) -> None:
         links = Links(teams, competitions, page, files)
-        return {"links": links, "site": title, "source": source}
+        common = {"links": links, "site": title, "source": source, "origin": found.origin}
+        files[page] = rendered(template, heading, **common | shown)
 
-    def write(page: str, template: str, heading: str, **shown: Any) -> None:
-        files[page] = rendered(template, heading, origin=found.origin, **common(page) | shown)
-
-    cards = {name: league_view.cards(league.previews) for name, league in leagues.items()}
-    cards |= {name: league_view.cards(cup.previews) for name, cup in cups.items()}
-    for name, league in leagues.items():
-        page, origin = competitions[name], found.origins[name]
-        files[page] = league_page(league, origin, name, cards=cards[name], **common(page))
+    briefs = {name: views.tournament(cup) for name, cup in cups.items()}
     for name, cup in cups.items():
-        page = competitions[name]
-        files[page] = tournament_page(
-            cup, found.origin, cup.outlook.name, cards=cards[name], **common(page)
-        )
+        write(competitions[name], "tournament", cup.outlook.name, **briefs[name])
+    for name, league in leagues.items():
+        briefs[name] = views.season(league)
+        write(competitions[name], "league", league.season.name, name=name, **briefs[name])
     for name, reason in found.refusals.items():
         write(competitions[name], "refusal", name, reason=reason)
-    by_match = {card["key"]: card for listed in cards.values() for card in listed}
+    by_match = {card["key"]: card for view in briefs.values() for card in view["cards"]}
     for club in clubs(found):
         write(teams[club.name], "club", club.name, club=club, cards=by_match)
     ranked = {"teams": found.ratings, "leagues": found.strengths}
     ranked = {name: ranking(frame) for name, frame in ranked.items() if frame.height}
     write("rankings.html", "rankings", "Rankings", ranked=ranked)
     write("past-forecasts.html", "record", "Past forecasts", record=found.record)
-    briefs = {name: league_view.season(league) for name, league in leagues.items()}
-    briefs = {name: league_view.tournament(cup) for name, cup in cups.items()} | briefs
     write("index.html", "front", title, survey=found, cards=by_match, briefs=briefs)
     return files
 

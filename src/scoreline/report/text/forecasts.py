@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from scoreline.analysis.markets import HANDICAP, board
+from scoreline.analysis.markets import HANDICAP, price_tables
 from scoreline.display import odds
 from scoreline.history.counts import GOALS, in_words, usual_lines
 from scoreline.report.text.tables import render
@@ -73,7 +73,7 @@ def prices_table(prices: pl.DataFrame, forecast: pl.DataFrame) -> str:
     ]
     rates = f"{row['home_rate']:.2f} and {row['away_rate']:.2f}"
     title = f"{' v '.join(sides)}: {rates} {in_words(_count(forecast))} expected"
-    plain, lines, scores = board(prices)
+    plain, lines, scores = price_tables(prices)
     first = pl.when(pl.col("market").is_first_distinct()).then("market")
     parts = [render(plain.select(first, "selection", "probability", "fair_odds"), title=title)]
     for market, book in lines.items():
@@ -87,3 +87,13 @@ def prices_table(prices: pl.DataFrame, forecast: pl.DataFrame) -> str:
         formats = dict.fromkeys(scores.columns[1:], odds)
         parts.append(render(scores, formats, headers={"home": "Correct score (home down)"}))
     return "\n\n".join([*parts, "All odds are fair, with pushes and half wins allowed for."])
+
+
+def minutes_table(chances: pl.DataFrame) -> str:
+    """From `win_probability`: each quarter of an hour, each goal or red card, and the last row."""
+    score, cards = (pl.format("{}-{}", f"home_{n}", f"away_{n}") for n in ("goals", "red_cards"))
+    frame = chances.select("minute", score.alias("score"), cards.alias("red_cards"), "^p_.*$")
+    changed = pl.any_horizontal(pl.col(n) != pl.col(n).shift() for n in ("score", "red_cards"))
+    regular = pl.col("minute").is_in(["0", "15", "30", "HT", "60", "75", "90"])
+    shown = frame.filter(changed | regular | (pl.int_range(pl.len()) == pl.len() - 1))
+    return render(shown, title=f"{chances['home'][0]} v {chances['away'][0]}")

@@ -1,60 +1,53 @@
 """Laying out the chances of a season or a tournament."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import polars as pl
 
-from scoreline.display import in_words, printable, worded
-from scoreline.report.shown import points_shown, positions_shown, standings_shown
+from scoreline.display import chance_columns, chance_texts, printable, worded
+from scoreline.report.shown import KEYS, points_shown, positions_shown
 from scoreline.report.text.tables import render
-
-if TYPE_CHECKING:
-    from scoreline.simulation.outlook import Outlook
-    from scoreline.simulation.tournament_outlook import TournamentOutlook
+from scoreline.simulation.outlook import Outlook
+from scoreline.simulation.tournament_outlook import TournamentOutlook
 
 _NOTICEABLE = 0.005
 
 
-def key(runs: int) -> str:
-    return (
-        f"{runs:,} runs: each chance has a standard error of at most {50 / runs**0.5:.2g} points. "
-        "100% means mathematically certain, and – impossible."
-    )
+def shown_outlook(outlook: Outlook | TournamentOutlook, show: str) -> tuple[pl.DataFrame, str]:
+    """One of an outlook's frames, by its name in `--show`, and its text for people."""
+    name, runs = outlook.name, outlook.runs
+    if show == "odds":
+        return (chances := outlook.chances()), _odds_table(chances, name, runs)
+    if show == "stakes":
+        return (stakes := outlook.stakes()), _stakes_table(stakes, name, runs)
+    frame = outlook.to_frame()
+    if isinstance(outlook, Outlook):
+        if show == "positions":
+            return frame, _positions_table(outlook)
+        teams = points_shown(frame)
+    elif show == "tables":
+        return (tables := outlook.tables()), render(tables, title=name)
+    elif show == "bracket":
+        bracket = outlook.bracket()
+        seats = bracket.drop("probability", "settled").with_columns(chance_texts(bracket, runs, 1))
+        return bracket, render(seats, title=name, group=2)
+    else:
+        teams = frame.select("team", "group")
+    table = render(teams.hstack(chance_columns(outlook.chances(), runs, 1)), title=name)
+    error = f"each chance has a standard error of at most {50 / runs**0.5:.2g} points"
+    return frame, f"{table}\n\n{runs:,} runs: {error}. {KEYS['settled']}"
 
 
-def standings_table(table: pl.DataFrame, title: str) -> str:
-    return render(standings_shown(table), title=title)
-
-
-def outlook_table(outlook: "Outlook") -> str:
-    chances = in_words(outlook.chances(), outlook.runs, 1)
-    frame = points_shown(outlook.to_frame()).with_columns(chances)
-    return f"{render(frame, title=outlook.name)}\n\n{key(outlook.runs)}"
-
-
-def title_race_table(outlook: "Outlook") -> str:
+def title_race_table(outlook: Outlook) -> str:
     chances = outlook.chances().filter(pl.col("outcome").is_in(["title", "champions_league"]))
     frame = outlook.to_frame().select(
-        "team", "played", "points", "expected_points", *in_words(chances, outlook.runs, 1)
+        "team", "played", "points", "expected_points", *chance_columns(chances, outlook.runs, 1)
     )
     title = f"The title race, from {outlook.runs:,} runs of the rest of the season"
     return render(frame.head(6), title=title)
 
 
-def tournament_table(outlook: "TournamentOutlook") -> str:
-    chances = in_words(outlook.chances(), outlook.runs, 1)
-    frame = outlook.to_frame().select("team", "group", *chances)
-    return f"{render(frame, title=outlook.name)}\n\n{key(outlook.runs)}"
-
-
-def bracket_table(bracket: pl.DataFrame, title: str, runs: int) -> str:
-    texts = [worded(p, settled, runs) for p, settled in bracket["probability", "settled"].rows()]
-    shown = bracket.drop("probability", "settled").with_columns(chance=pl.Series(texts))
-    return render(shown, title=title, group=2)
-
-
-def positions_table(outlook: "Outlook") -> str:
+def _positions_table(outlook: Outlook) -> str:
     """Whole percentages, so that the matrix fits a terminal."""
     shown = positions_shown(outlook)
     places = shown.columns[1:]
@@ -63,16 +56,15 @@ def positions_table(outlook: "Outlook") -> str:
     return f"{table}\n\nPer cent. A dot is under 0.5; a blank is mathematically impossible."
 
 
-def odds_table(chances: pl.DataFrame, title: str, runs: int) -> str:
+def _odds_table(chances: pl.DataFrame, title: str, runs: int) -> str:
     order = pl.col("outcome").cast(pl.Enum(chances["outcome"].unique(maintain_order=True)))
     live = chances.filter(~pl.col("settled") | (pl.col("probability") > 0))
     live = live.sort(order, -pl.col("probability"), maintain_order=True)
-    rows = live["probability", "settled"].rows()
-    chance = pl.Series("chance", [worded(p, settled, runs) for p, settled in rows], pl.String)
+    chance = chance_texts(live, runs, 1)
     return render(live.select("outcome", "team", chance, "error", "fair_odds"), title=title)
 
 
-def stakes_table(stakes: pl.DataFrame, title: str, runs: int) -> str:
+def _stakes_table(stakes: pl.DataFrame, title: str, runs: int) -> str:
     """For each side of each match, the outcomes that its result moves."""
     shown = stakes.filter(pl.col("swing") >= _NOTICEABLE, pl.col("swing") >= 3 * pl.col("error"))
     if shown.is_empty():

@@ -1,9 +1,8 @@
 """The answers to readers' questions, laid out for people."""
 
-from typing import TYPE_CHECKING
-
 import polars as pl
 
+from scoreline.analysis.changes import NOTICEABLE_EFFECT, Changes
 from scoreline.display import printable
 from scoreline.report.shown import (
     KEYS,
@@ -15,11 +14,8 @@ from scoreline.report.shown import (
 )
 from scoreline.report.text.tables import render
 
-if TYPE_CHECKING:
-    from scoreline.analysis.changes import Changes
 
-
-def changes_table(found: "Changes") -> str:
+def changes_table(found: Changes) -> str:
     title = f"{found.name}, since {found.since:%Y-%m-%d}"
     if found.largest.is_empty():
         return f"{printable(title)}: no chance has moved by a point."
@@ -27,7 +23,7 @@ def changes_table(found: "Changes") -> str:
 
 
 def effects_table(results: pl.DataFrame) -> str:
-    shown = effects_shown(results.filter(pl.col("effect").abs() >= 0.005))
+    shown = effects_shown(results.filter(pl.col("effect").abs() >= NOTICEABLE_EFFECT))
     table = render(shown.with_columns(pl.when(pl.col("match").is_first_distinct()).then("match")))
     return f"{table}\n\nIn percentage points. Effects of under half a point are left out."
 
