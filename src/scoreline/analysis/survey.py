@@ -17,9 +17,9 @@ from scoreline.analysis.fixtures import forecastable
 from scoreline.analysis.league import League, leagues_of
 from scoreline.analysis.ranking import league_strengths
 from scoreline.analysis.ratings import all_ratings, current_ratings
-from scoreline.analysis.record import TrackRecord, track_record
 from scoreline.analysis.scope import leagues_in
 from scoreline.analysis.tournaments import current_tournament, tournaments_in
+from scoreline.analysis.track_record import TrackRecord, track_record
 from scoreline.errors import DataError, ScorelineError, check_range
 from scoreline.history import History
 from scoreline.history.coming import coming

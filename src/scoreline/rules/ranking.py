@@ -1,11 +1,12 @@
 """Ranking a table. Runs are the last axis, so that the loops over them vectorise."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from scoreline.arrays import Ints
-from scoreline.compiled import kernel
+from scoreline.compiled import inner, kernel
 from scoreline.rules.parts import AT_SPLIT, OPPONENTS, OVERALL
 
 # The rows of a record. Higher is better in each. Those after "decided" are kept only if needed.
@@ -18,48 +19,45 @@ VOID = 1 << 12  # a simulated score is home goals × 64 + away goals, or this if
 MAX_POINTS = 1500
 
 
+@cache
+def row_weights(points: tuple[int, ...]) -> Ints:
+    """[side, row, sum]: what a team's record gains from each of the sums in `add_up`."""
+    win, draw, loss = points
+    home = [[0, 0, win, loss, draw], [1, -1, 0, 0, 0], [1, 0, 0, 0, 0], [0, 0, 1, 0, 0]]
+    weights = np.zeros((2, AWAY_WINS + 1, 5), dtype=np.int32)
+    weights[0, :AWAY_GOALS] = home
+    weights[1] = weights[0, [POINTS, DIFFERENCE, GOALS, WINS, GOALS, WINS]][:, [1, 0, 3, 2, 4]]
+    return weights
+
+
 @kernel
-def add_up(record: Ints, pairs: Ints, scores: Any, points: Ints, sums: Any, out: Any) -> None:
-    """A team's home matches, then its away ones. The casts keep the inner loops 16 bits wide."""
-    runs, u, i = scores.shape[1], np.uint16, np.int32
-    win, draw, loss = i(points[0]), i(points[1]), i(points[2])
-    home_goals, away_goals, home_wins, away_wins, draws = (
-        sums[0],
-        sums[1],
-        sums[2],
-        sums[3],
-        sums[4],
-    )
-    for team in range(record.shape[1]):
-        for row in range(record.shape[0]):
-            start, line = record[row, team], out[row, team]
-            for r in range(runs):
-                line[r] = start
-        for side in range(2):
-            for row in range(5):
+def add_up(pairs: Ints, scores: Any, weights: Ints, sums: Any, records: Any) -> None:
+    """Add each team's home matches, then its away ones. The casts keep the sums 16 bits wide."""
+    runs, u = scores.shape[1], np.uint16
+    home_goals, away_goals = sums[0], sums[1]
+    home_wins, away_wins, draws = sums[2], sums[3], sums[4]
+    for team in range(records.shape[1]):
+        for side in range(len(weights)):
+            for k in range(len(sums)):
                 for r in range(runs):
-                    sums[row, r] = 0
+                    sums[k, r] = 0
             for m in range(pairs.shape[1]):
-                if pairs[side, m] != team:
-                    continue
-                score = scores[m]
-                for r in range(runs):
-                    x, y = u(u(score[r] >> u(6)) & u(63)), u(score[r] & u(63))
-                    home_goals[r] += x
-                    away_goals[r] += y
-                    home_wins[r] += u(x > y)
-                    away_wins[r] += u(x < y)
-                    draws[r] += u(u(score[r] >> u(6)) == y)
-            scored, conceded, won, lost = sums[side], sums[1 - side], sums[2 + side], sums[3 - side]
-            line, difference = out[POINTS, team], out[DIFFERENCE, team]
-            for r in range(runs):
-                line[r] += i(win * i(won[r]) + draw * i(draws[r]) + loss * i(lost[r]))
-            for r in range(runs):
-                difference[r] += i(scored[r]) - i(conceded[r])
-            for row in range(GOALS, AWAY_WINS + 1 if side else WINS + 1):
-                line, more = out[row, team], scored if row in (GOALS, AWAY_GOALS) else won
-                for r in range(runs):
-                    line[r] += i(more[r])
+                if pairs[side, m] == team:
+                    for r in range(runs):
+                        score = scores[m, r]
+                        x, y = u(u(score >> u(6)) & u(63)), u(score & u(63))
+                        home_goals[r] += x
+                        away_goals[r] += y
+                        home_wins[r] += u(x > y)
+                        away_wins[r] += u(x < y)
+                        draws[r] += u(u(score >> u(6)) == y)
+            for row in range(weights.shape[1]):
+                for k in range(len(sums)):
+                    weight = weights[side, row, k]
+                    if weight:
+                        line, more = records[row, team], sums[k]
+                        for r in range(runs):
+                            line[r] += np.int32(weight * np.int32(more[r]))
 
 
 @kernel
@@ -83,7 +81,7 @@ def rank_by_key(
     for i in range(teams):
         key, points, then = keys[i], records[POINTS, i], records[second if second < MINI else 0, i]
         for r in range(runs):
-            fitted = i32(min(max(then[r], i32(-255)), i32(255)))
+            fitted = i32(-255) if then[r] < -255 else i32(255) if then[r] > 255 else then[r]
             key[r] = (points[r] << 17) + (fitted << 8) + (255 - i)
         if len(sections):
             section = sections[i]
@@ -93,14 +91,10 @@ def rank_by_key(
         key, above = keys[i], position[i]
         for r in range(runs):
             above[r] = 0
-        for j in range(0, teams - 1, 2):
-            one, other = keys[j], keys[j + 1]
+        for j in range(0, teams, 2):
+            one, other = keys[j], keys[j + 1 if j + 1 < teams else i]
             for r in range(runs):
                 above[r] += i32(one[r] > key[r]) + i32(other[r] > key[r])
-        if teams % 2:
-            one = keys[teams - 1]
-            for r in range(runs):
-                above[r] += i32(one[r] > key[r])
         for r in range(runs):
             ranked[np.uint32(above[r]), r] = key[r]
     for i in range(teams):
@@ -126,10 +120,14 @@ def break_ties(
     order: Any,
     position: Any,
 ) -> None:
-    """Order each set of level teams by one criterion after another, splitting it as it goes."""
-    teams, runs, u = len(order), order.shape[1], np.uint64
-    team, value = work[0], work[1]
-    starts, stops, steps = work[2], work[3], work[4]
+    """Order each set of level teams by one criterion after another, splitting it as it goes.
+
+    `mini` holds the level teams' points, goal difference, goals and away goals among themselves.
+    Indices are unsigned, which spares a check for negative ones at each look-up.
+    """
+    teams, runs, u, one = len(order), order.shape[1], np.uint64, np.uint64(1)
+    team, value, last = work[0], work[1], u(len(criteria))
+    starts, stops, steps, mini = work[2], work[3], work[4], work[5:]
     for first in range(teams - 1):
         # The runs in which a tie starts here are listed without a branch, which would mispredict.
         before, here, below, found = ranked[first - 1], ranked[first], ranked[first + 1], u(0)
@@ -137,80 +135,78 @@ def break_ties(
             level[found] = r
             opens = (first == 0) | (before[r] >> 8 != here[r] >> 8)
             found += u(opens & (here[r] >> 8 == below[r] >> 8))
-        for r in level[:found]:
-            key = here[r] >> 8
-            end = first
-            while end < teams and ranked[end, r] >> 8 == key:
+        for n in range(found):
+            r, end = level[n], u(first)
+            while end < u(teams) and ranked[end, r] >> 8 == here[r] >> 8:
                 team[end] = order[end, r]
-                end += 1
-            starts[0], stops[0], steps[0], pending = first, end, 1, 1
+                end += one
+            starts[0], stops[0], steps[0], pending = first, end, 1, one
             while pending:
-                pending -= 1
-                low, high, step = starts[pending], stops[pending], steps[pending]
-                after = opening = step + 1
-                if step == len(criteria):
+                pending -= one
+                low, high, step = u(starts[pending]), u(stops[pending]), u(steps[pending])
+                after = opening = step + one
+                if step == last:
                     for k in range(low, high):
                         value[k] = _lot(lots[r], team[k]) if len(lots) else -team[k]
                 elif criteria[step] < MINI:
                     for k in range(low, high):
-                        value[k] = records[criteria[step], team[k], r]
+                        value[k] = records[u(criteria[step]), u(team[k]), r]
                 else:
-                    while mini_table != 2 and criteria[after] >= MINI:
-                        after += 1
+                    # Two teams have the same mini-table however often it restarts.
+                    while (mini_table != 2 or high - low == 2) and criteria[after] >= MINI:
+                        after += one
                     opening = step if mini_table else after
-                    while mini_table and criteria[opening - 1] >= MINI:
-                        opening -= 1
+                    while mini_table and criteria[opening - one] >= MINI:
+                        opening -= one
                     complete = True
                     for k in range(low, high):
-                        i = u(team[k])
-                        won = difference = goals = away = 0
-                        for other in range(low, high):
-                            if other == k:
-                                continue
-                            j = u(team[other])
-                            met = past[i, j, 0] + past[j, i, 0]
-                            won += past[i, j, 1] + past[j, i, 2]
-                            goals += past[i, j, 3] + past[j, i, 4]
-                            difference -= past[i, j, 4] + past[j, i, 3]
-                            away += past[j, i, 4]
-                            for side in range(2):
-                                host, guest = (j, i) if side else (i, j)
-                                for n in range(between.shape[2]):
-                                    m = between[host, guest, u(n)]
-                                    score = np.int64(scores[u(m), r]) if m >= 0 else VOID
-                                    if score < VOID:
-                                        x, y = score >> 6, score & 63
-                                        x, y = (y, x) if side else (x, y)
-                                        won += points[u(1 - (x > y) + (x < y))]
-                                        goals, difference = goals + x, difference - y
-                                        away, met = away + side * x, met + 1
-                            complete &= met >= meetings
-                        value[k] = 0
-                        for c in range(step, after):
-                            which = criteria[c] - MINI
-                            figure = won if which == 0 else difference + goals
-                            figure = goals if which == 2 else away if which == 3 else figure
-                            value[k] = (value[k] << 15) + figure
+                        mini[0, k] = mini[1, k] = mini[2, k] = mini[3, k] = 0
+                    for host in range(low, high):
+                        for other in range(low, high - one):
+                            guest = other + u(other >= host)
+                            i, j = u(team[host]), u(team[guest])
+                            complete &= past[i, j, 0] + past[j, i, 0] >= meetings
+                            home_points, away_points = past[i, j, 1], past[i, j, 2]
+                            home_goals, away_goals = past[i, j, 3], past[i, j, 4]
+                            for meeting in range(u(between.shape[2])):
+                                m = between[i, j, meeting]
+                                score = np.int64(scores[u(m), r]) if m >= 0 else VOID
+                                if score < VOID:
+                                    x, y = score >> 6, score & 63
+                                    result = u((x <= y) + (x < y))
+                                    home_points += points[result]
+                                    away_points += points[u(2) - result]
+                                    home_goals, away_goals = home_goals + x, away_goals + y
+                            mini[0, host] += home_points
+                            mini[0, guest] += away_points
+                            mini[1, host] += home_goals - away_goals
+                            mini[1, guest] += away_goals - home_goals
+                            mini[2, host] += home_goals
+                            mini[2, guest] += away_goals
+                            mini[3, guest] += away_goals
                     for k in range(low, high):
-                        value[k] *= complete
-                for k in range(low + 1, high):
-                    while k > low and value[k] > value[k - 1]:
-                        value[k], value[k - 1] = value[k - 1], value[k]
-                        team[k], team[k - 1] = team[k - 1], team[k]
-                        k -= 1
+                        figures = 0
+                        for c in range(step, after):
+                            figures = (figures << 15) + mini[u(criteria[c] - MINI), k]
+                        value[k] = figures * complete
+                for k in range(low + one, high):
+                    while k > low and value[k] > value[k - one]:
+                        value[k], value[k - one] = value[k - one], value[k]
+                        team[k], team[k - one] = team[k - one], team[k]
+                        k -= one
                 start = low
-                for k in range(low + 1, high + 1):
+                for k in range(low + one, high + one):
                     if k == high or value[k] != value[start]:
-                        if k - start > 1 and step < len(criteria):
+                        if k - start > one and step < last:
                             starts[pending], stops[pending] = start, k
                             steps[pending] = after if k - start == high - low else opening
-                            pending += 1
+                            pending += one
                         start = k
-            for k in range(first, end):
-                order[k, r], position[team[k], r] = team[k], k
+            for k in range(u(first), end):
+                order[k, r], position[u(team[k]), r] = team[k], k
 
 
-@kernel
+@inner
 def _lot(seed: int, team: int) -> int:
     """A random rank for a drawing of lots, by a hash of the run's seed and the team."""
     x = (np.uint64(seed) << np.uint64(8) | np.uint64(team)) * np.uint64(0x9E3779B97F4A7C15)

@@ -26,6 +26,7 @@ from scoreline.rules.ranking import (
     add_up,
     break_ties,
     rank_by_key,
+    row_weights,
 )
 
 Scores = NDArray[np.uint16]
@@ -107,8 +108,9 @@ class Tally:
     def records(self, scores: Scores) -> Ints:
         """[row, team, run], once the matches to come have these scores [match, run]."""
         records = np.empty((*self.record.shape, scores.shape[1]), dtype=np.int32)
+        records[:] = self.record[:, :, None]
         sums = np.empty((5, scores.shape[1]), dtype=np.uint16)
-        add_up(self.record, self.pairs, scores, np.array(self.scoring.points), sums, records)
+        add_up(self.pairs, scores, row_weights(self.scoring.points), sums, records)
         if len(records) > OPPONENTS_POINTS:
             hosted = self.past[:, :, 0] + (self.between >= 0).sum(axis=2, dtype=np.int32)
             add_opponents(hosted + hosted.T, records)
@@ -124,8 +126,8 @@ class Tally:
     ) -> tuple[Ints, Ints]:
         """The team at each position and each team's position, from 0, both [·, run].
 
-        Without `lots`, teams that nothing separates stay in their order. Head to head counts
-        only among teams that have all met `meetings` times. After a split, `sections` rank first.
+        Without `lots`, teams that nothing separates stay in their order. Head to head counts only
+        among teams that have all really met `meetings` times. After a split, `sections` rank first.
         """
         teams, runs = records.shape[1:]
         order, position, keys, ranked = np.empty((4, teams, runs), dtype=np.int32)
@@ -142,7 +144,7 @@ class Tally:
             scores,
             np.array(self.scoring.points),
             np.zeros(0, np.uint32) if lots is None else lots,
-            np.empty((5, teams + 1), dtype=np.int64),
+            np.empty((9, teams + 1), dtype=np.int64),
             np.empty(runs, dtype=np.uint32),
             order,
             position,

@@ -9,6 +9,7 @@ from scoreline.compiled import kernel
 
 @kernel
 def count_values(values: Any, least: int, counts: Any) -> None:
+    """Add values [team, run] to counts [team, value less `least`]."""
     for team in range(len(values)):
         line, count = values[team], counts[team]
         for r in range(len(line)):
@@ -17,6 +18,7 @@ def count_values(values: Any, least: int, counts: Any) -> None:
 
 @kernel
 def count_given(finish: Any, scores: Any, watched: Any, pairs: Any, counts: Any) -> None:
+    """Add each side's finish to counts [watched match, result, side, finish]."""
     for k in range(len(watched)):
         m = watched[k]
         score, home, away, count = scores[m], finish[pairs[0, m]], finish[pairs[1, m]], counts[k]

@@ -15,6 +15,7 @@ from scoreline.compiled import kernel
 from scoreline.families import Family
 
 STEP = 0.125
+_LEVELS = 2**20
 _LOWEST = log(0.01)
 # Scores per side, and the highest usual rate whose tail they hold.
 _WIDTHS = ((16, 6.0), (32, 16.0), (64, np.inf))
@@ -70,7 +71,8 @@ def _fill_aliases(grids: Floats, bits: int, queue: Any, table: Any) -> None:
         while small and large < cells:
             small -= 1
             cell, donor = queue[small], queue[large]
-            table[node, cell] = min(int(share[cell] * 2**20), 2**20 - 1) << 12 | table[node, donor]
+            threshold = np.int64(share[cell] * _LEVELS)  # below _LEVELS, as the share is below 1
+            table[node, cell] = threshold << 12 | table[node, donor]
             share[donor] -= 1 - share[cell]
             if share[donor] < 1:
                 queue[small] = donor

@@ -1,4 +1,4 @@
-"""The loops over runs.
+"""The loops that sample strengths and scores.
 
 Runs are the last axis, and the casts keep values 32 bits wide, so that the loops vectorise.
 """
@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from scoreline.compiled import kernel
+from scoreline.compiled import inner, kernel
 
 GROUP = 64  # runs that share a component of the mixture
 
 
-@kernel
+@inner
 def mix(lane: Any, key: Any) -> Any:
-    """32 random bits for one run and one draw.
+    """32 random bits, from a run's seed (`lane`) and a draw's `key`.
 
     A run's draws are exactly independent, because their keys are: the hash (Wellons's lowbias32)
     only has to keep apart the runs that share a key.
@@ -26,6 +26,12 @@ def mix(lane: Any, key: Any) -> Any:
     return u(x ^ (x >> u(16)))
 
 
+@inner
+def _clipped(value: Any, most: Any) -> Any:
+    above = value if value > 0 else np.float32(0)
+    return above if above < most else most
+
+
 @kernel
 def sample(x: Any, y: Any, size: Any, table: Any, lanes: Any, key: Any, at: Any, out: Any) -> None:
     """A score for each run, from its place on the lattice. Only the middle loop is scalar."""
@@ -34,8 +40,8 @@ def sample(x: Any, y: Any, size: Any, table: Any, lanes: Any, key: Any, at: Any,
     mask = u(width - u(1))
     index, chance = at[0], at[1]
     for r in range(len(out)):
-        i = u(np.int32(min(max(x[r], f(0)), x_most)))
-        j = u(np.int32(min(max(y[r], f(0)), y_most)))
+        i = u(np.int32(_clipped(x[r], x_most)))
+        j = u(np.int32(_clipped(y[r], y_most)))
         chance[r] = draw = mix(lanes[r], key)
         home, away = u(u(draw >> u(6)) & mask), u(draw & mask)
         index[r] = u(u(u(u(u(i * row) + j) * width) + home) * width) + away
@@ -49,6 +55,7 @@ def sample(x: Any, y: Any, size: Any, table: Any, lanes: Any, key: Any, at: Any,
 
 @kernel
 def fill_normals(quantiles: Any, lanes: Any, keys: Any, bits: Any, out: Any) -> None:
+    """Two standard normals for each key and run, from a table of 2¹³ quantiles."""
     for k in range(len(keys)):
         key, first, second = keys[k], out[2 * k], out[2 * k + 1]
         for r in range(len(lanes)):
@@ -62,6 +69,7 @@ def fill_normals(quantiles: Any, lanes: Any, keys: Any, bits: Any, out: Any) -> 
 def fill_strengths(
     means: Any, roots: Any, component: Any, steps: Any, normals: Any, out: Any, ground: Any
 ) -> None:
+    """Each run's errors in the strengths and home advantage, then their drift in each period."""
     size, runs = means.shape[1], out.shape[2]
     span = GROUP if len(means) > 1 else 4 * GROUP
     for start in range(0, runs, span):
@@ -101,6 +109,7 @@ def play(
     place: Any,
     scores: Any,
 ) -> None:
+    """Score each fixture. The rows of `plan` are its home team, away team, neutral and period."""
     teams = strengths.shape[1] // 2
     for m in range(len(scores)):
         for side in range(2):
@@ -114,6 +123,7 @@ def play(
 
 @kernel
 def locate(rates: Any, teams: Any, strengths: Any, ground: Any, place: Any) -> None:
+    """The place on the lattice of a match whose teams differ from run to run."""
     count = np.uint32(len(strengths) // 2)
     for r in range(teams.shape[1]):
         home, away, neutral = teams[0, r], teams[1, r], teams[2, r]
