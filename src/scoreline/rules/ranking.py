@@ -1,4 +1,8 @@
-"""Ranking a table. Runs are the last axis, so that the loops over them vectorise."""
+"""The loops that rank a table. Runs are the last axis, so that the loops over them vectorise.
+
+A real table runs them as they are, which is quicker than loading Numba. Simulations run them from
+`ranking_kernels`.
+"""
 
 from functools import cache
 from typing import Any
@@ -6,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from scoreline.arrays import Ints
-from scoreline.compiled import inner, kernel
 from scoreline.rules.parts import AT_SPLIT, OPPONENTS, OVERALL
 
 # The rows of a record. Higher is better in each. Those after "decided" are kept only if needed.
@@ -30,7 +33,6 @@ def row_weights(points: tuple[int, ...]) -> Ints:
     return weights
 
 
-@kernel
 def add_up(pairs: Ints, scores: Any, weights: Ints, sums: Any, records: Any) -> None:
     """Add each team's home matches, then its away ones. The casts keep the sums 16 bits wide."""
     runs, u = scores.shape[1], np.uint16
@@ -60,7 +62,6 @@ def add_up(pairs: Ints, scores: Any, weights: Ints, sums: Any, records: Any) -> 
                             line[r] += np.int32(weight * np.int32(more[r]))
 
 
-@kernel
 def add_opponents(met: Ints, records: Any) -> None:
     """Sum the points, goal difference and goals of each team's opponents."""
     for team in range(len(met)):
@@ -72,7 +73,6 @@ def add_opponents(met: Ints, records: Any) -> None:
                         line[r] += theirs[r]
 
 
-@kernel
 def rank_by_key(
     records: Any, sections: Any, second: int, keys: Any, ranked: Any, order: Any, position: Any
 ) -> None:
@@ -103,7 +103,6 @@ def rank_by_key(
             team[r] = 255 - (key[r] & 255)
 
 
-@kernel
 def break_ties(
     records: Any,
     ranked: Any,
@@ -147,7 +146,11 @@ def break_ties(
                 after = opening = step + one
                 if step == last:
                     for k in range(low, high):
-                        value[k] = _lot(lots[r], team[k]) if len(lots) else -team[k]
+                        value[k] = -team[k]
+                        if len(lots):  # a hash of the run's seed and the team
+                            lot = (u(lots[r]) << u(8) | u(team[k])) * u(0x9E3779B97F4A7C15)
+                            lot = (lot ^ (lot >> u(32))) * u(0xBF58476D1CE4E5B9)
+                            value[k] = (lot ^ (lot >> u(29))) * u(0x94D049BB133111EB) >> u(2)
                 elif criteria[step] < MINI:
                     for k in range(low, high):
                         value[k] = records[u(criteria[step]), u(team[k]), r]
@@ -204,12 +207,3 @@ def break_ties(
                         start = k
             for k in range(u(first), end):
                 order[k, r], position[u(team[k]), r] = team[k], k
-
-
-@inner
-def _lot(seed: int, team: int) -> int:
-    """A random rank for a drawing of lots, by a hash of the run's seed and the team."""
-    x = (np.uint64(seed) << np.uint64(8) | np.uint64(team)) * np.uint64(0x9E3779B97F4A7C15)
-    x = (x ^ (x >> np.uint64(32))) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ (x >> np.uint64(29))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(x >> np.uint64(2))  # type: ignore[return-value]

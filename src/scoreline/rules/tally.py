@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,10 +24,6 @@ from scoreline.rules.ranking import (
     UNROUNDED,
     VOID,
     WINS,
-    add_opponents,
-    add_up,
-    break_ties,
-    rank_by_key,
     row_weights,
 )
 
@@ -98,22 +96,23 @@ class Tally:
     ) -> Ints:
         """The teams of the real table, from the top. `per_match` ranks by points per match."""
         scores = np.full((self.pairs.shape[1], 1), VOID, dtype=np.uint16)
-        records = self.records(scores)
+        records = self.records(scores, real=True)
         if per_match:
             mean = records[POINTS] / np.maximum(-records[FEWER_PLAYED], 1)
             records[POINTS] = np.unique(mean, return_inverse=True)[1].reshape(-1, 1)
         sections = None if sections is None else sections[:, None].copy()
-        return self.rank(records, scores, None, sections, meetings)[0][:, 0]
+        return self.rank(records, scores, None, sections, meetings, real=True)[0][:, 0]
 
-    def records(self, scores: Scores) -> Ints:
+    def records(self, scores: Scores, real: bool = False) -> Ints:
         """[row, team, run], once the matches to come have these scores [match, run]."""
         records = np.empty((*self.record.shape, scores.shape[1]), dtype=np.int32)
         records[:] = self.record[:, :, None]
+        loops = _loops(real)
         sums = np.empty((5, scores.shape[1]), dtype=np.uint16)
-        add_up(self.pairs, scores, row_weights(self.scoring.points), sums, records)
+        loops.add_up(self.pairs, scores, row_weights(self.scoring.points), sums, records)
         if len(records) > OPPONENTS_POINTS:
             hosted = self.past[:, :, 0] + (self.between >= 0).sum(axis=2, dtype=np.int32)
-            add_opponents(hosted + hosted.T, records)
+            loops.add_opponents(hosted + hosted.T, records)
         return records
 
     def rank(
@@ -123,17 +122,18 @@ class Tally:
         lots: NDArray[np.uint32] | None = None,
         sections: Ints | None = None,
         meetings: int = 0,
+        real: bool = False,
     ) -> tuple[Ints, Ints]:
         """The team at each position and each team's position, from 0, both [·, run].
 
         Without `lots`, teams that nothing separates stay in their order. Head to head counts only
         among teams that have all really met `meetings` times. After a split, `sections` rank first.
         """
-        teams, runs = records.shape[1:]
+        loops, (teams, runs) = _loops(real), records.shape[1:]
         order, position, keys, ranked = np.empty((4, teams, runs), dtype=np.int32)
         sections = np.zeros((0, runs), np.int32) if sections is None else sections
-        rank_by_key(records, sections, self.criteria[1], keys, ranked, order, position)
-        break_ties(
+        loops.rank_by_key(records, sections, self.criteria[1], keys, ranked, order, position)
+        loops.break_ties(
             records,
             ranked,
             self.criteria,
@@ -150,3 +150,7 @@ class Tally:
             position,
         )
         return order, position
+
+
+def _loops(real: bool) -> ModuleType:
+    return import_module("scoreline.rules.ranking" if real else "scoreline.rules.ranking_kernels")

@@ -32,13 +32,17 @@ def _clipped(value: Any, most: Any) -> Any:
     return above if above < most else most
 
 
-@kernel
-def sample(x: Any, y: Any, size: Any, table: Any, lanes: Any, key: Any, at: Any, out: Any) -> None:
-    """A score for each run, from its place on the lattice. Only the middle loop is scalar."""
+@inner
+def _sample(room: Any, key: Any, out: Any) -> None:
+    """A score for each run, from its place on the lattice. Only the middle loop is scalar.
+
+    `room` holds the runs' places, scratch space, the runs' seeds, and the lattice's table and size.
+    """
+    place, work, lanes, table, size = room
     u, f = np.uint32, np.float32
     x_most, y_most, row, width = f(size[0] - 1), f(size[1] - 1), u(size[1]), u(size[2])
     mask = u(width - u(1))
-    index, chance = at[0], at[1]
+    x, y, index, chance = place[0], place[1], work[0], work[1]
     for r in range(len(out)):
         i = u(np.int32(_clipped(x[r], x_most)))
         j = u(np.int32(_clipped(y[r], y_most)))
@@ -97,37 +101,30 @@ def fill_strengths(
 
 @kernel
 def play(
-    rates: Any,
-    plan: Any,
-    strengths: Any,
-    ground: Any,
-    size: Any,
-    table: Any,
-    lanes: Any,
-    keys: Any,
-    work: Any,
-    place: Any,
-    scores: Any,
+    rates: Any, plan: Any, strengths: Any, ground: Any, keys: Any, room: Any, scores: Any
 ) -> None:
     """Score each fixture. The rows of `plan` are its home team, away team, neutral and period."""
-    teams = strengths.shape[1] // 2
+    teams, place = strengths.shape[1] // 2, room[0]
     for m in range(len(scores)):
         for side in range(2):
             attack = strengths[plan[3, m], plan[side, m]]
             defence = strengths[plan[3, m], teams + plan[1 - side, m]]
             line, rate, rest = place[side], rates[side, m], ground[2 if side else plan[2, m]]
-            for r in range(len(lanes)):
+            for r in range(len(line)):
                 line[r] = rate + attack[r] + defence[r] + rest[r]
-        sample(place[0], place[1], size, table, lanes, keys[m], work, scores[m])
+        _sample(room, keys[m], scores[m])
 
 
 @kernel
-def locate(rates: Any, teams: Any, strengths: Any, ground: Any, place: Any) -> None:
-    """The place on the lattice of a match whose teams differ from run to run."""
-    count = np.uint32(len(strengths) // 2)
+def meet(
+    rates: Any, teams: Any, strengths: Any, ground: Any, key: Any, room: Any, scores: Any
+) -> None:
+    """Score a match whose teams differ from run to run."""
+    count, place = np.uint32(len(strengths) // 2), room[0]
     for r in range(teams.shape[1]):
         home, away, neutral = teams[0, r], teams[1, r], teams[2, r]
         errors = strengths[home, r] + strengths[count + away, r] + ground[neutral, r]
         place[0, r] = rates[0, neutral, home, away] + errors
         errors = strengths[away, r] + strengths[count + home, r] + ground[2, r]
         place[1, r] = rates[1, neutral, home, away] + errors
+    _sample(room, key, scores)

@@ -79,6 +79,7 @@ class MatchSampler:
         self.tie_rates = np.zeros((2, 2, count, count), dtype=np.float32)
         at = neutral[listed:].astype(int), *sides[:, listed:]
         self.tie_rates[:, at[0], at[1], at[2]] = placed[:, listed:]
+        self.extra_time_rates = self.tie_rates + np.float32(EXTRA_TIME / STEP)
 
         self.weights = np.cumsum(errors.weights)
         self.means = (errors.means / STEP).astype(np.float32)
@@ -99,10 +100,9 @@ class Block:
         self.lanes = self.keys(runs)
         size, periods = sampler.means.shape[1], len(sampler.steps) + 1
         normals = np.empty((periods * (size + 1), runs), dtype=np.float32)
-        self._work = np.empty((2, runs), dtype=np.uint32)
-        loops.fill_normals(
-            _quantiles(), self.lanes, self.keys(len(normals) // 2), self._work[0], normals
-        )
+        place, work = np.empty((2, runs), dtype=np.float32), np.empty((2, runs), dtype=np.uint32)
+        self._room = place, work, self.lanes, sampler.lattice.table, np.array(sampler.lattice.size)
+        loops.fill_normals(_quantiles(), self.lanes, self.keys(len(normals) // 2), work[0], normals)
         # A golden-ratio sequence picks mixture components with less noise than random draws.
         groups = np.arange(-(-runs // loops.GROUP)) + number * 4096 + seed % 4096
         component = sampler.weights[:-1].searchsorted((groups * _GOLDEN) % 1)
@@ -124,37 +124,22 @@ class Block:
 
     def play(self, rows: slice = slice(None)) -> Scores:
         """Scores [fixture, run]."""
-        sampler, lattice = self.sampler, self.sampler.lattice
         rates, plan = (
-            np.ascontiguousarray(part[:, rows]) for part in (sampler.rates, sampler.plan)
+            np.ascontiguousarray(x[:, rows]) for x in (self.sampler.rates, self.sampler.plan)
         )
         scores = np.empty((plan.shape[1], self.runs), dtype=np.uint16)
-        draws = self.lanes, self.keys(len(scores)), self._work
-        place = np.empty((2, self.runs), dtype=np.float32)
         loops.play(
-            rates,
-            plan,
-            self.strengths,
-            self.ground,
-            lattice.size,
-            lattice.table,
-            *draws,
-            place,
-            scores,
+            rates, plan, self.strengths, self.ground, self.keys(len(scores)), self._room, scores
         )
         return scores
 
     def meet(self, home: Ints, away: Ints, neutral: Bools, extra_time: bool = False) -> Ints:
         """Goals (2, runs) of a match whose teams differ from run to run."""
-        sampler, scores = self.sampler, np.empty(self.runs, dtype=np.uint16)
-        place = np.empty((2, self.runs), dtype=np.float32)
         teams = np.array([home, away, neutral], dtype=np.uint32)
-        loops.locate(sampler.tie_rates, teams, self.strengths[-1], self.ground, place)
-        if extra_time:
-            place += EXTRA_TIME / STEP
-        lattice, key = sampler.lattice, self.keys(1)[0]
-        loops.sample(
-            place[0], place[1], lattice.size, lattice.table, self.lanes, key, self._work, scores
+        rates = self.sampler.extra_time_rates if extra_time else self.sampler.tie_rates
+        scores = np.empty(self.runs, dtype=np.uint16)
+        loops.meet(
+            rates, teams, self.strengths[-1], self.ground, self.keys(1)[0], self._room, scores
         )
         return np.array([scores >> 6, scores & 63], dtype=np.int16)
 
