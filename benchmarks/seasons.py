@@ -50,7 +50,7 @@ def _season(
     )
     peer = cpu_time(lambda: simulate(*given, PEER_RUNS), 2, warm=False) * RUNS / PEER_RUNS
     ours = cpu_time(lambda: sl.simulate_season(fit, history, RUNS, threads=1), 3, warm=False)
-    yield Row(f"A million seasons: {label}", peer, ours, 25, peer_name="NumPy")
+    yield Row(f"A million seasons: {label}", peer, ours, 35, peer_name="NumPy")
     if compare:
         gap = np.abs(simulate(*given, PEER_RUNS)[0] / PEER_RUNS - outlook.positions).max()
         yield Check(
