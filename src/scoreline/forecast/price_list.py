@@ -36,11 +36,15 @@ class Layout(NamedTuple):
     of: str = GOALS
 
 
-def price_list(forecast: PricedGrids) -> pl.DataFrame:
+def price_list(forecast: PricedGrids, brief: bool = False) -> pl.DataFrame:
+    """`brief` leaves out correct scores, halves and the first scorer."""
     if len(forecast) != 1:
         raise SettingError(f"A price list is for one match, not {len(forecast)}: use forecast[i].")
     live = forecast.state is not None and forecast.period == FULL_TIME
-    labels, asked = _listed(_in_play(forecast) if live else _before(forecast))
+    layout = _in_play(forecast) if live else _before(forecast)
+    if brief:
+        layout = layout._replace(scores=(), first_scorer=False, halves=())
+    labels, asked = _listed(layout)
     won, lost = forecast._expected(asked).reshape(-1, 2).T.copy()
     if live:
         rows = (np.minimum(won, lost) > _DECIDED).nonzero()[0]
