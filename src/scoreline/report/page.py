@@ -11,6 +11,8 @@ from html import escape, unescape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from markupsafe import Markup
+
 from scoreline import display
 from scoreline.analysis.notes import for_readers
 from scoreline.files import replacing
@@ -105,7 +107,6 @@ def day(when: date) -> str:
 
 def _drawn(name: str, *arguments: Any) -> str:
     """A chart as inline SVG, its text left as text, whatever Matplotlib style the user has set."""
-    from markupsafe import Markup
     from matplotlib import style
 
     from scoreline.report import charts

@@ -1,14 +1,16 @@
 """A frame as a page's table. Where a row is too wide for the screen, it takes several lines."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from markupsafe import Markup, escape
 from numpy.typing import ArrayLike
 
-from scoreline.display import Cells, cells
+from scoreline.display import Cells, cells, one_line, ordinal
 from scoreline.report.links import Links
 
 # Pixels, in the widest of the usual fonts.
@@ -23,12 +25,6 @@ class Column(NamedTuple):
     turned: bool  # its label is written upwards on a phone
 
 
-class Cell(NamedTuple):
-    text: str
-    link: str | None
-    shade: float
-
-
 class Bar(NamedTuple):
     """In per cent of the track."""
 
@@ -40,8 +36,7 @@ class Bar(NamedTuple):
 
 class Table(NamedTuple):
     columns: list[Column]
-    rows: list[list[Cell]]
-    header: int  # the column that names each row
+    rows: list[Markup]  # each row's cells
     names: list[str]
     needs: int  # pixels, for a row to take one line
     style: str
@@ -78,10 +73,21 @@ def laid_out(
         f"--figure:max({narrowest:.0f}px,{99.9 / count['figure']:.3f}%);"
         f"--tail:{99.9 / min(count['tail'], 2):.1f}%"
     )
-    rows = [*map(list, zip(*(_cells(c, links, shades) for c in shown), strict=True))]
     names = [column.name for column in shown]
     header = next((k for k, name in enumerate(names) if name not in ("position", "date")), 0)
-    return Table(columns, rows, header, names, round(needed) + 4, style)
+    html = []
+    for k, (column, role) in enumerate(zip(shown, roles, strict=True)):
+        contents = zip(_contents(column, links), shades.get(column.name, repeat(0)), strict=False)
+        html.append(
+            [
+                f'<th scope="row" class="{role}">{text}</th>'
+                if k == header
+                else f"<td{_attributes(column.name, role, depth, k if heat else None)}>{text}</td>"
+                for text, depth in contents
+            ]
+        )
+    rows = [Markup("".join(row)) for row in zip(*html, strict=True)]
+    return Table(columns, rows, names, round(needed) + 4, style)
 
 
 def bars(
@@ -138,14 +144,23 @@ def _lead_widths(shown: list[Cells], roles: list[str], bars: bool) -> str:
     )
 
 
-def _cells(column: Cells, links: Links, shades: Mapping[str, Sequence[float]]) -> list[Cell]:
-    named = {"team": links.club, "home": links.club, "away": links.club}
-    link = (named | {"competition": links.competition}).get(column.name)
-    depths = shades.get(column.name, [0.0] * len(column.texts))
-    return [
-        Cell(text, link and link(text), round(min(depth, 1), 2))
-        for text, depth in zip(column.texts, depths, strict=True)
-    ]
+def _contents(column: Cells, links: Links) -> Iterator[str]:
+    """A column's text as HTML, with links from the names of teams and competitions."""
+    link = links.club if column.name in ("team", "home", "away") else None
+    link = links.competition if column.name == "competition" else link
+    for text in column.texts:
+        safe, href = escape(one_line(text)), link and link(text)
+        yield f'<a href="{escape(href)}">{safe}</a>' if href else safe
+
+
+def _attributes(name: str, role: str, depth: float, place: int | None) -> str:
+    """`place` is the position that a column of a heat map stands for."""
+    shade = round(min(depth, 1), 2)
+    kind = role if role != "figure" else "bad" if shade and "relegation" in name else ""
+    found = f' class="{kind}"' if kind else ""
+    if shade:
+        found += f' style="--p:{shade}"' + (f' data-place="{ordinal(place)}"' if place else "")
+    return found
 
 
 def _width(texts: Sequence[str], each: float) -> float:

@@ -50,6 +50,8 @@ def ties_of(matches: pl.DataFrame, teams: list[str]) -> list[Tie]:
 
     A fixture is left out while a side has yet to play another team: it would leak the winner.
     """
+    if matches.is_empty():
+        return []
     matches = among(matches, teams).filter(pl.col("status") != "cancelled")
     rows = zip(
         sides_of(matches, teams).T.tolist(),

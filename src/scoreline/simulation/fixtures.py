@@ -74,7 +74,7 @@ def remaining(season: Season, history: History) -> Remaining:
         notes.append("Final points are after the halving at the split.")
     if possible:
         notes.append("After the split, the side that has hosted its opponent less is at home.")
-    implied = _dated(season, derived, possible, listed)
+    implied = _dated(season, derived, possible, listed) if derived or possible else listed[:0]
     pairs = np.hstack([season.sides[:, waiting], as_pairs(derived + possible)])
     certain = listed.height + len(derived)
     return Remaining([listed, implied], pairs, certain, np.flatnonzero(early), notes)

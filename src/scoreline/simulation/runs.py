@@ -13,6 +13,7 @@ from scoreline.simulation.sampler import Block, MatchSampler
 
 # Not a power of two, so that rows of runs do not compete for the same lines of the cache.
 BLOCK = 1984
+_FEWEST_SHARED = 8  # blocks; fewer are quicker in the calling thread
 MAX_RUNS = 1_000_000_000
 
 
@@ -35,6 +36,7 @@ class Runs:
         """Call `play(block, *counts)` on every block; it adds to counts of these shapes."""
         runs, seed = int(self.count), int(self.seed)
         blocks, threads = -(-runs // BLOCK), int(self.threads or _cores())
+        threads = threads if blocks >= _FEWEST_SHARED else 1
         stride = min(-(-blocks // (4 * threads)), 32)
 
         def task(first: int) -> list[Ints]:
@@ -50,7 +52,8 @@ class Runs:
         np.empty(30 << 20, dtype=np.uint8)
         pool = ThreadPoolExecutor(threads)
         try:
-            for first, counts in zip(firsts, pool.map(task, firsts), strict=True):
+            done = pool.map(task, firsts) if threads > 1 else map(task, firsts)
+            for first, counts in zip(firsts, done, strict=True):
                 for total, count in zip(totals, counts, strict=True):
                     total += count
                 if self.progress:

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from scoreline.arrays import Floats
+from scoreline.arrays import Bools, Floats
 from scoreline.display import one_line
 
 # It comes with Matplotlib, and is wider than the faces that browsers set in its place.
@@ -104,18 +104,23 @@ def beside(dots: Floats, widths: Sequence[float], bounds: Floats) -> dict[int, F
         ends = dots[k] + ways * reach[:, None]
         at = ends + half * np.clip(ways * 2.5, -1, 1)
         free = ((at - half >= bounds[0]) & (at + half <= bounds[1])).all(axis=1)
-        free &= ~(abs(at[:, None] - centres) < halves + half).all(axis=2).any(axis=1)
+        free &= ~_within(at, centres, halves + half).any(axis=1)
         if not free.any():
             continue
+        at, ends = at[free], ends[free]
         paths = dots[k] + (ends - dots[k])[:, None] * np.linspace(0.1, 1, 10)[:, None]
-        struck = (abs(paths[:, :, None] - centres) < halves).all(axis=3)
-        struck[:, :, k] = False
-        covered = (abs(at[:, None] - pointers) < half).all(axis=2).any(axis=1)
-        others = np.delete(dots, k, axis=0)
-        rivals = (abs(at[:, None] - others) < half + 9).all(axis=2).sum(axis=1)
-        cost = reach + 45 * struck.any(axis=1).sum(axis=1) + 45 * covered + 5 * rivals
-        best = int(np.where(free, cost, np.inf).argmin())
+        struck = _within(paths, centres, halves).any(axis=1)
+        struck[:, k] = False
+        covered = _within(at, pointers, half).any(axis=1)
+        rivals = _within(at, np.delete(dots, k, axis=0), half + 9).sum(axis=1)
+        best = (reach[free] + 45 * struck.sum(axis=1) + 45 * covered + 5 * rivals).argmin()
         found[k] = np.array([at[best], ends[best]])
         centres, halves = np.vstack([centres, at[best]]), np.vstack([halves, half])
         pointers = np.vstack([pointers, paths[best]])
     return found
+
+
+def _within(points: Floats, centres: Floats, halves: Floats) -> Bools:
+    """[..., box]: whether each point is inside each box, given by its centre and half sizes."""
+    x, y = (abs(points[..., k, None] - centres[:, k]) < halves[..., k] for k in (0, 1))
+    return np.asarray(x & y)
