@@ -8,50 +8,67 @@ and E exp(−tW) is a product with one factor for each match. Some twenty values
 expectation and its derivatives to about 1e-7, for Newton's method within the caps.
 """
 
+from math import exp, inf, sqrt
+
 import numpy as np
 
 from scoreline.arrays import Floats, Ints
-from scoreline.compiled import kernel
+from scoreline.compiled import inner, kernel
 
 _STEP = 0.5  # of the trapezoid rule, in about log t
 _TIE = 2e-8  # of a match's bets that pay alike, this makes the first one the best
 
 
-@kernel
 def maximise(chances: Floats, returns: Floats, match: Ints, cap: float, total: float) -> Floats:
     """`chances` is [match, state], `returns` is [bet, state], and `match` ascends.
 
     No stake exceeds `cap`, and their sum does not exceed `total`, which is under 1.
     """
     n = len(match)
-    returns, earlier = returns.copy(), 0
-    for i in range(1, n):
-        earlier = earlier + 1 if match[i] == match[i - 1] else 0
-        for s in range(returns.shape[1]):
-            returns[i, s] -= _TIE * earlier
-    stakes, target, trial = np.zeros(n), np.zeros(n), np.zeros(n)
-    gradient, curvature = np.zeros(n), np.zeros((n, n))
-    growth = _growth(chances, returns, match, stakes, gradient, curvature)
-    for _ in range(100):
-        _newton_target(stakes, gradient, curvature, cap, total, target)
-        moved = 0.0
-        for i in range(n):
-            moved = max(moved, abs(target[i] - stakes[i]))
-        if moved < 1e-4:  # Newton's next step would be about its square
-            break
-        step = 1.0
-        while True:
-            for i in range(n):
-                trial[i] = target[i] + (1 - step) * (stakes[i] - target[i])
-            reached = _growth(chances, returns, match, trial, gradient, curvature)
-            if reached >= growth - 1e-7 or step < 1e-6:
-                break
-            step /= 2
-        stakes, trial, growth = trial, stakes, reached
-    return target
+    by_bet, by_pair, by_state = np.zeros((8, n)), np.zeros((2, n, n)), np.zeros((3, *chances.shape))
+    bets = chances.copy(), returns.copy(), match.copy()
+    _newton(*bets, float(cap), float(total), by_bet, by_pair, by_state, np.zeros((2, n), np.int64))
+    return np.asarray(by_bet[0])
 
 
 @kernel
+def _newton(
+    chances: Floats,
+    returns: Floats,
+    match: Ints,
+    cap: float,
+    total: float,
+    by_bet: Floats,
+    by_pair: Floats,
+    by_state: Floats,
+    places: Ints,
+) -> None:
+    """The last four arrays are zeros to work in. The stakes are left in `by_bet[0]`."""
+    target, stakes, trial, gradient = by_bet[0], by_bet[1], by_bet[2], by_bet[3]
+    earlier = 0
+    for i in range(1, len(match)):
+        earlier = earlier + 1 if match[i] == match[i - 1] else 0
+        for s in range(returns.shape[1]):
+            returns[i, s] -= _TIE * earlier
+    growth, step = -inf, 1.0
+    for _ in range(1000):
+        reached = _growth(
+            chances, returns, match, trial, gradient, by_pair[0], by_bet[4], by_state, places[0]
+        )
+        step /= 2
+        if reached >= growth - 1e-7 or step < 5e-7:
+            _quadratic_step(trial, gradient, cap, total, target, by_bet, by_pair, places[1])
+            growth, step, far = reached, 1.0, False
+            for i in range(len(match)):
+                stakes[i] = trial[i]
+                far |= abs(target[i] - stakes[i]) >= 1e-4  # the next step is about its square
+            if not far:
+                return
+        for i in range(len(match)):
+            trial[i] = target[i] + (1 - step) * (stakes[i] - target[i])
+
+
+@inner
 def _growth(
     chances: Floats,
     returns: Floats,
@@ -59,36 +76,38 @@ def _growth(
     stakes: Floats,
     gradient: Floats,
     curvature: Floats,
+    mean: Floats,
+    by_state: Floats,
+    used: Ints,
 ) -> float:
     """E log W. Fills in its gradient, and minus its Hessian."""
     n, (matches, states) = len(match), chances.shape
-    gain = np.zeros((matches, states))  # above the match's worst state, so that nothing overflows
+    gain, tilted, within = by_state[0], by_state[1], by_state[2]
+    unstaked, least = True, 1.0
     for i in range(n):
-        gradient[i] = 0.0
-        for j in range(n):
+        gradient[i], unstaked = 0.0, unstaked and stakes[i] == 0
+        for j in range(i):
             curvature[i, j] = 0.0
+        first = i == 0 or match[i] != match[i - 1]
         for s in range(states):
-            gain[match[i], s] += stakes[i] * returns[i, s]
-    least, used = 1.0, np.zeros(matches, np.int64)
-    for m in range(matches):
-        worst = np.inf
+            gain[match[i], s] = stakes[i] * returns[i, s] + (0.0 if first else gain[match[i], s])
+    for m in range(matches):  # gains are counted from the worst state, so that nothing overflows
+        worst = inf
         for s in range(states):
             if chances[m, s] > 0:
-                worst, used[m] = min(worst, gain[m, s]), s + 1
+                worst, used[m] = gain[m, s] if gain[m, s] < worst else worst, s + 1
         least += worst
         for s in range(states):
-            gain[m, s] = max(gain[m, s] - worst, 0.0)
-    tilted, within = np.zeros((matches, states)), np.zeros((matches, states))
-    mean, unstaked = np.zeros(n), not stakes.any()
-    growth, u = 0.0, -5.5
+            gain[m, s], within[m, s] = gain[m, s] - worst if gain[m, s] > worst else 0.0, 0.0
+    growth, u = 0.0, -5.0
     while True:
-        stretch = np.exp(-u - 2.5)
-        t = 1.0 if unstaked else np.exp(u - stretch)
-        transform = np.exp(-t * least)
+        stretch = exp(-u - 2.5)
+        t = 1.0 if unstaked else exp(u - stretch)
+        transform = exp(-t * least)
         for m in range(matches):
             factor = 0.0
             for s in range(used[m]):
-                tilted[m, s] = chances[m, s] * (np.exp(-t * gain[m, s]) if gain[m, s] else 1.0)
+                tilted[m, s] = chances[m, s] * (exp(-t * gain[m, s]) if gain[m, s] else 1.0)
                 factor += tilted[m, s]
             transform *= factor
             factor = 1 / factor
@@ -96,7 +115,6 @@ def _growth(
                 tilted[m, s] *= factor
         if t > 20 and transform * t * t < 1e-9:
             break
-        growth += _STEP * (1 + stretch) * (np.exp(-t) - transform)
         # With nothing staked W is 1, and one value of t is exact.
         weight = 1.0 if unstaked else _STEP * (1 + stretch) * t * transform
         for m in range(matches):
@@ -108,34 +126,38 @@ def _growth(
                 expected += tilted[m, s] * returns[i, s]
             mean[i] = expected
             gradient[i] += weight * expected
-            row, scale = curvature[i], weight * t * expected
             for j in range(i):
-                row[j] += scale * mean[j]
+                curvature[i, j] += weight * t * expected * mean[j]
         if unstaked:
-            growth = 0.0
             break
+        growth += _STEP * (1 + stretch) * (exp(-t) - transform)
         u += _STEP
     for i in range(n):
         m = match[i]
         for j in range(i + 1):
             if match[j] == m:  # not independent, so the product of means does not hold
-                curvature[i, j] = 0.0
+                curvature[i, j] = 1e-9 if i == j else 0.0  # two bets may pay alike
                 for s in range(used[m]):
                     curvature[i, j] += within[m, s] * returns[i, s] * returns[j, s]
             curvature[j, i] = curvature[i, j]
-        curvature[i, i] += 1e-9  # two bets may pay alike
     return growth
 
 
-@kernel
-def _newton_target(
-    stakes: Floats, gradient: Floats, curvature: Floats, cap: float, total: float, x: Floats
+@inner
+def _quadratic_step(
+    stakes: Floats,
+    gradient: Floats,
+    cap: float,
+    total: float,
+    x: Floats,
+    by_bet: Floats,
+    by_pair: Floats,
+    free: Ints,
 ) -> None:
-    """Set x to the top of the quadratic model within the caps, by the active-set method."""
-    n = len(stakes)
-    slope, free = np.zeros(n), np.zeros(n, np.int64)
-    factor, sides = np.zeros((n, n)), np.zeros((2, n))
-    k, kept, room, full = 0, 0, total, False
+    """Set x to the maximum of the quadratic model within the caps, by the active-set method."""
+    n, curvature, factor = len(stakes), by_pair[0], by_pair[1]
+    gain, slope, move, unit = by_bet[4], by_bet[5], by_bet[6], by_bet[7]
+    k, factored, room, full = 0, 0, total, False
     for i in range(n):
         x[i], slope[i] = stakes[i], gradient[i]
         room -= x[i]
@@ -143,66 +165,59 @@ def _newton_target(
             free[k] = i
             k += 1
     for _ in range(20 * n + 20):
+        # Cholesky's method on the free stakes: H⁻¹ × slope in `move`, and H⁻¹ × 1 in `unit`.
+        for a in range(factored, k):
+            for b in range(a + 1):
+                rest = curvature[free[a], free[b]]
+                for c in range(b):
+                    rest -= factor[a, c] * factor[b, c]
+                pivot = sqrt(rest) if a == b and rest > 1e-12 else 1e-6
+                factor[a, b] = 1 / pivot if a == b else rest * factor[b, b]
         for a in range(k):
-            sides[0, a], sides[1, a] = slope[free[a]], 1.0
-        _solve(curvature, free, kept, k, factor, sides)
-        kept = k
-        along, across = 0.0, 0.0
-        for a in range(k):
-            along, across = along + sides[0, a], across + sides[1, a]
-        full = full and k > 0
-        price = along / across if full else 0.0  # of one more unit of the total
-        step, blocked = 1.0, -2
-        if not full and along > max(room, 0.0):
-            step, blocked = max(room, 0.0) / along, -1
-        for a in range(k):
-            move = sides[0, a] = 0.0 if full and k == 1 else sides[0, a] - price * sides[1, a]
-            gap = cap - x[free[a]] if move > 0 else x[free[a]]
-            if abs(move) * step > gap and move != 0:
-                step, blocked = max(gap, 0.0) / abs(move), a
-        for a in range(k):
-            x[free[a]] += step * sides[0, a]
-            room -= step * sides[0, a]
+            along, across = slope[free[a]], 1.0
+            for c in range(a):
+                along, across = along - factor[a, c] * move[c], across - factor[a, c] * unit[c]
+            move[a], unit[a] = along * factor[a, a], across * factor[a, a]
+        factored, along, across = k, 0.0, 0.0
+        for a in range(k - 1, -1, -1):
+            moved, spread = move[a] * factor[a, a], unit[a] * factor[a, a]
+            move[a], unit[a], along, across = moved, spread, along + moved, across + spread
+            for c in range(a):
+                move[c] -= factor[a, c] * moved
+                unit[c] -= factor[a, c] * spread
+
+        full, room = full and k > 0, room if room > 0 else 0.0
+        multiplier = along / across if full else 0.0  # of the cap on the total
+        step, blocked = (room / along, -1) if not full and along > room else (1.0, -2)
+        for a in range(k - 1, -1, -1):
+            move[a] = 0.0 if full and k == 1 else move[a] - multiplier * unit[a]
+            gap = cap - x[free[a]] if move[a] > 0 else x[free[a]]
+            if abs(move[a]) * step > gap and move[a] != 0:
+                step, blocked = gap / abs(move[a]) if gap > 0 else 0.0, a
+        for a in range(k if step else 0):
+            i, moved = free[a], step * move[a]
+            x[i], room = x[i] + moved, room - moved
             for j in range(n):
-                slope[j] -= step * sides[0, a] * curvature[free[a], j]
+                slope[j] -= moved * curvature[i, j]
         if blocked >= 0:
-            x[free[blocked]] = cap if sides[0, blocked] > 0 else 0.0
-            k, kept = k - 1, blocked
+            x[free[blocked]] = cap if move[blocked] > 0 else 0.0
+            k, factored = k - 1, blocked
             free[blocked] = free[k]
-        elif blocked == -1 or price < -1e-10:
+        elif blocked == -1 or multiplier < -1e-10:
             full = blocked == -1
         else:
-            keenest, pull = -1, 1e-10
-            for a in range(k):
-                slope[free[a]] = price
             for i in range(n):
-                wish = price - slope[i] if x[i] > 0 else slope[i] - price
-                if wish > pull:
-                    keenest, pull = i, wish
-            if keenest < 0:
+                gain[i] = multiplier - slope[i] if x[i] > 0 else slope[i] - multiplier
+            for a in range(k):
+                gain[free[a]] = 0.0
+            # Freeing one stake at a time would take n solves, so the free set may double.
+            for _ in range(k + 1):
+                best = 0
+                for i in range(n):
+                    best = i if gain[i] > gain[best] else best
+                if gain[best] <= 1e-10:
+                    break
+                free[k], gain[best] = best, 0.0
+                k += 1
+            if k == factored:
                 return
-            free[k] = keenest
-            k += 1
-
-
-@kernel
-def _solve(matrix: Floats, free: Ints, kept: int, k: int, factor: Floats, sides: Floats) -> None:
-    """Cholesky's method on the first k free rows and columns, for two right-hand sides.
-
-    The first `kept` rows of the factor still hold from the last call.
-    """
-    for a in range(kept, k):
-        for b in range(a + 1):
-            rest = matrix[free[a], free[b]]
-            for c in range(b):
-                rest -= factor[a, c] * factor[b, c]
-            factor[a, b] = np.sqrt(max(rest, 1e-12)) if a == b else rest / factor[b, b]
-    for side in range(2):
-        for a in range(k):
-            for c in range(a):
-                sides[side, a] -= factor[a, c] * sides[side, c]
-            sides[side, a] /= factor[a, a]
-        for a in range(k - 1, -1, -1):
-            sides[side, a] /= factor[a, a]
-            for c in range(a):
-                sides[side, c] -= factor[a, c] * sides[side, a]
