@@ -41,7 +41,7 @@ class FairBooks:
         self, history: History, key: str, choose: Callable[[pl.DataFrame, bool], pl.DataFrame]
     ) -> None:
         self.history, self.key, self._choose = history, key, choose
-        self.main = with_fair(choose(history.prices, True))
+        self.main = choose(history.prices, True)
         self._implied: tuple[Ints, Ints, Forecast] | None = None  # keys asked, keys found
         self._markets: dict[MarketName, Books | None] = {}
 
@@ -63,10 +63,10 @@ class FairBooks:
 
     def grids(self, keys: Ints) -> tuple[Ints, Forecast]:
         """Each key's row in a forecast that agrees with its books, or −1 if they fix no rates."""
-        if self._implied is None or not np.isin(keys, self._implied[0]).all():
-            asked = np.unique(keys)
-            books = self.main.filter(np.isin(self.main[self.key].to_numpy(), asked))
-            self._implied = asked, *implied_forecast(books, self.key)
+        if self._implied is None or (_find(self._implied[0], keys) < 0).any():
+            asked = np.flatnonzero(np.bincount(keys))
+            books = self.main.filter(_find(asked, self.main[self.key].to_numpy()) >= 0)
+            self._implied = asked, *implied_forecast(with_fair(books), self.key)
         return _find(self._implied[1], keys), self._implied[2]
 
     def shares(self, bets: pl.DataFrame, *, pushes: bool = True) -> pl.DataFrame:

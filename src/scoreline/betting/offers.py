@@ -82,6 +82,7 @@ def best_prices(
         int(strategy.max_age * HOUR),
         chosen,
         lone,
+        np.zeros(odds.shape, bool),
     )
     run, column = np.nonzero(chosen >= 0)
     book = chosen[run, column]
@@ -140,19 +141,19 @@ def _choose(
     max_age: int,
     chosen: Ints,
     lone: Bools,
+    passed: Bools,
 ) -> int:
     """For each run of books with one group and moment, the best sound book of each column.
 
     `kept` is the share of winnings left after each bookmaker's commission: 0 if it is not used.
     """
     outlying = start = oldest = run = 0
-    passed = np.zeros(odds.shape, np.bool_)
+
     for end in range(1, len(order) + 1):
         first = order[start]
-        if end < len(order) and (group[order[end]], moment[order[end]]) == (
-            group[first],
-            moment[first],
-        ):
+        following = order[end] if end < len(order) else -1
+        same = group[following] == group[first] and moment[following] == moment[first]
+        if same and following >= 0:
             continue
         while group[order[oldest]] != group[first] or (
             moment[first] - moment[order[oldest]] > max_age
@@ -174,11 +175,7 @@ def _choose(
                 sharpest, far_from_sharp = 2, False
                 for at in range(oldest, end):
                     book = order[at]
-                    if (
-                        who[book] == who[best]
-                        or rank[who[book]] < 0
-                        or np.isnan(odds[book, column])
-                    ):
+                    if who[book] == who[best] or rank[who[book]] < 0 or not odds[book, column] > 0:
                         continue
                     beyond = odds[best, column] - 1 > _OUTLYING * (odds[book, column] - 1)
                     others, far = others + 1, far + beyond

@@ -14,17 +14,16 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Floats, Ints
-from scoreline.compiled import inner, kernel
+from scoreline.compiled import kernel
 from scoreline.forecast import Forecast
-from scoreline.forecast.payoffs import payoffs
 from scoreline.forecast.tilt import Tilt
 from scoreline.history.labels import distinct_rows
 from scoreline.history.schema import MARKET
 from scoreline.markets import OUTCOMES, AsianHandicap, Market, Result, Total
-from scoreline.odds.picks import Picks, expected_shares
+from scoreline.odds.picks import Picks, expected_shares, states
 
 _RIDGE = 1e-4
-_MOST_STEPS = 60
+_MOST_STEPS = 500  # of Newton's method, with those that are halved
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +56,8 @@ class Quotes:
 
     def chances_in(self, forecast: Forecast) -> Floats:
         """[match, quote]: the probability that a forecast gives each quoted selection."""
-        chances, quoted = np.full(self.which.shape, 0.5), np.nonzero(self.which >= 0)
-        picks = Picks(quoted[0], self.which[quoted], self.markets, np.zeros(len(quoted[0]), bool))
-        won, lost = expected_shares(forecast, picks)
+        chances, quoted = np.full(self.which.shape, 0.5), self.which >= 0
+        won, lost = expected_shares(forecast, self._picks())
         chances[quoted] = won / (won + lost)
         return chances
 
@@ -68,11 +66,18 @@ class Quotes:
         if not self.markets:
             return forecast
         forecast, theta = replace(forecast, tilt=None), np.zeros(self.which.shape)
-        for rows, grid in forecast.chunks():
-            cells, paid = grid.reshape(len(grid), -1), payoffs(self.markets, grid.shape[1])
-            _solve(cells, paid, self.which[rows], self.chances[rows], theta[rows])
+        match, masses, won, lost = states(forecast, self._picks())
+        p, most = self.chances[self.which >= 0, None], theta.shape[1]
+        found, work = np.zeros(len(p)), np.empty((most + 2, max(most + 1, masses.shape[1])))
+        starts = match.searchsorted(np.arange(len(masses) + 1))
+        _solve(masses, (1 - p) * won - p * lost, starts, work, found)
+        theta[self.which >= 0] = found
         weights = np.stack([theta * (1 - self.chances), -theta * self.chances], axis=2)
         return replace(forecast, tilt=Tilt(self.markets, self.which, weights))
+
+    def _picks(self) -> Picks:
+        rows, slots = np.nonzero(self.which >= 0)
+        return Picks(rows, self.which[rows, slots], self.markets, np.zeros(len(rows), bool))
 
 
 def logit(chances: Floats) -> Floats:
@@ -94,86 +99,55 @@ def _selection(market: int, column: int, line: float) -> Market:
 
 
 @kernel
-def _solve(cells: Floats, paid: Floats, which: Ints, chances: Floats, theta: Floats) -> None:
-    scores, most = cells.shape[1], which.shape[1]
-    f, mass, q = np.empty((scores, most)), np.empty(scores), np.empty(scores)
-    system, trial = np.empty((most, most + 1)), np.empty(most)
-    for i in range(len(cells)):
-        k = 0
-        while k < most and which[i, k] >= 0:
-            k += 1
-        if not k:
-            continue
-        # Neighbouring scores that pay alike are taken as one.
-        n = 0
-        for s in range(scores):
-            if cells[i, s] < 1e-11:
-                continue
-            same = n > 0
-            for j in range(k):
-                p, at = chances[i, j], 2 * which[i, j]
-                f[n, j] = (1 - p) * paid[at, s] - p * paid[at + 1, s]
-                same = same and f[n, j] == f[n - 1, j]
-            if not same:
-                mass[n] = 0.0
-                n += 1
-            mass[n - 1] += cells[i, s]
-        value = _objective(f, mass, n, k, theta[i], q)
+def _solve(masses: Floats, f: Floats, starts: Ints, work: Floats, theta: Floats) -> None:
+    """`masses` is [match, state] and `f` is [quote, state]. A match's quotes begin at its start."""
+    q, step, system = work[0], work[1], work[2:]
+    for i in range(len(masses)):
+        first, k, n = starts[i], starts[i + 1] - starts[i], masses.shape[1]
+        while n > 1 and masses[i, n - 1] == 0:
+            n -= 1
+        value, length = inf, 1.0
         for _ in range(_MOST_STEPS):
-            decrement = _newton_step(f, q, n, k, theta[i], system)
-            length, reached = 2.0, inf
-            while not reached <= value + 1e-11 and length > 1e-9:
+            top, total, reached = -inf, 0.0, 0.0
+            for s in range(n):
+                q[s] = 0.0 if masses[i, s] else -inf
+                for a in range(first, first + k):
+                    q[s] += theta[a] * f[a, s]
+                top = q[s] if q[s] > top else top
+            for s in range(n):
+                q[s] = masses[i, s] * exp(q[s] - top)
+                total += q[s]
+            for a in range(first, first + k):
+                reached += _RIDGE * theta[a] * theta[a] / 2
+            reached += top + log(total)
+            if not reached <= value + 1e-11 and length > 1e-9:  # go back by half of the step
                 length /= 2
-                for j in range(k):
-                    trial[j] = theta[i, j] - length * system[j, k]
-                reached = _objective(f, mass, n, k, trial, q)
-            value = reached
-            for j in range(k):
-                theta[i, j] = trial[j]
+                for a in range(k):
+                    theta[first + a] += length * step[a]
+                continue
+            value, length, decrement = reached, 1.0, 0.0
+            for a in range(k):  # the Hessian's upper triangle, and the gradient in `step`
+                mean = 0.0
+                for s in range(n):
+                    mean += q[s] * f[first + a, s]
+                mean /= total
+                for b in range(a, k):
+                    covariance = 0.0
+                    for s in range(n):
+                        covariance += q[s] * (f[first + a, s] - mean) * f[first + b, s]
+                    system[a, b] = covariance / total + (_RIDGE if a == b else 0.0)
+                step[a] = mean + _RIDGE * theta[first + a]
+            for a in range(k):  # Gaussian elimination leaves Hessian⁻¹ × gradient in `step`
+                decrement += step[a] * step[a] / system[a, a]
+                for b in range(a + 1, k):
+                    share = system[a, b] / system[a, a]
+                    step[b] -= share * step[a]
+                    for c in range(b, k):
+                        system[b, c] -= share * system[a, c]
+            for a in range(k - 1, -1, -1):
+                for b in range(a + 1, k):
+                    step[a] -= system[a, b] * step[b]
+                step[a] /= system[a, a]
+                theta[first + a] -= step[a]
             if decrement < 1e-8:
                 break
-
-
-@inner
-def _objective(f: Floats, mass: Floats, n: int, k: int, theta: Floats, q: Floats) -> float:
-    """The value to minimise. The tilted probabilities are left in `q`."""
-    top, total, ridge = -inf, 0.0, 0.0
-    for s in range(n):
-        q[s] = 0.0
-        for j in range(k):
-            q[s] += theta[j] * f[s, j]
-        top = max(top, q[s])
-    for s in range(n):
-        q[s] = mass[s] * exp(q[s] - top)
-        total += q[s]
-    for s in range(n):
-        q[s] /= total
-    for j in range(k):
-        ridge += _RIDGE * theta[j] ** 2 / 2
-    return top + log(total) + ridge
-
-
-@inner
-def _newton_step(f: Floats, q: Floats, n: int, k: int, theta: Floats, system: Floats) -> float:
-    """Leave Hessian⁻¹ × gradient in column k of `system`. Returns the Newton decrement."""
-    for a in range(k):
-        mean = 0.0
-        for s in range(n):
-            mean += q[s] * f[s, a]
-        for b in range(a, k):
-            covariance = 0.0
-            for s in range(n):
-                covariance += q[s] * (f[s, a] - mean) * f[s, b]
-            system[a, b] = covariance + _RIDGE * (a == b)
-        system[a, k] = mean + _RIDGE * theta[a]
-    decrement = 0.0
-    for a in range(k):  # Gaussian elimination on the upper triangle
-        decrement += system[a, k] ** 2 / system[a, a]
-        for b in range(a + 1, k):
-            for c in range(b, k + 1):
-                system[b, c] -= system[a, b] / system[a, a] * system[a, c]
-    for a in range(k - 1, -1, -1):
-        for b in range(a + 1, k):
-            system[a, k] -= system[a, b] * system[b, k]
-        system[a, k] /= system[a, a]
-    return decrement

@@ -8,15 +8,20 @@ import polars as pl
 from scoreline.arrays import Floats
 from scoreline.errors import SettingError
 from scoreline.history import History
-from scoreline.history.schema import AVERAGE, BEST, EXCHANGE, MOMENT, ODDS, PINNACLE, PRICES
+from scoreline.history.schema import AVERAGE, BEST, EXCHANGE, MARKET, MOMENT, ODDS, PINNACLE, PRICES
 from scoreline.odds.margin import remove_margin
 from scoreline.odds.rates import USUAL_RHO, goal_rates
 
 SHARP_BOOKS = (PINNACLE, EXCHANGE, AVERAGE)
+_MARKETS = MARKET.categories.to_list()
 THIN = 0.08  # an exchange book with more margin than this has had little money matched
 MARGIN = pl.sum_horizontal(1 / pl.col("^odds_.*$")) - 1
 # Of several lines, the main one is nearest to even money.
-_TIES = ((1 / pl.col("odds_1") - 1 / pl.col("odds_2")).abs(), pl.col("line"), pl.col("bookmaker"))
+_TIES = (
+    (1 / pl.col("odds_1") - 1 / pl.col("odds_2")).abs(),
+    pl.col("line"),
+    pl.col("bookmaker").rank("dense"),
+)
 
 
 def with_fair(books: pl.DataFrame, method: str = "power") -> pl.DataFrame:
@@ -194,11 +199,13 @@ def book_rates(
     """
     keys, at = np.unique(books[by].to_numpy(), return_inverse=True)
 
+    markets = books["market"].cast(MARKET).to_physical().to_numpy()
+
     def quoted(market: str, *columns: str) -> Floats:
         """[column, key], NaN where a key has no book on the market."""
-        rows = books["market"] == market
+        rows = np.flatnonzero(markets == _MARKETS.index(market))
         values = np.full((len(columns), len(keys)), np.nan)
-        values[:, at[rows.to_numpy()]] = books.select(columns).filter(rows).to_numpy().T
+        values[:, at[rows]] = [books[name].to_numpy()[rows] for name in columns]
         return values
 
     known_at = np.zeros(len(keys), dtype=np.int64)
@@ -223,7 +230,8 @@ def book_rates(
         "has_total": ~np.isnan(over),
         "known_at": pl.Series(known_at).cast(MOMENT),
     }
-    return pl.DataFrame(frame).filter(pl.col("home_rate").is_not_nan())
+    fixed = np.isfinite(rates.home)
+    return pl.DataFrame(frame) if fixed.all() else pl.DataFrame(frame).filter(fixed)
 
 
 def _ranked(prices: pl.DataFrame, pinnacle_only: bool, others: bool) -> pl.DataFrame:
@@ -246,6 +254,16 @@ def _ranked(prices: pl.DataFrame, pinnacle_only: bool, others: bool) -> pl.DataF
 
 def _first(books: pl.DataFrame, key: str, order: Sequence[pl.Expr]) -> pl.DataFrame:
     """Of each key's books on each market, the first in an order."""
-    group = pl.col(key), pl.col("market")
-    starts = pl.any_horizontal(column.ne_missing(column.shift()) for column in group)
-    return books.sort(*group, *order, *_TIES, maintain_order=True).filter(starts)
+    market = books["market"]
+    codes = (market.rank("dense") if market.dtype == pl.String else market.to_physical()).to_numpy()
+    group = books[key].to_numpy().astype(np.int64) * (int(codes.max(initial=0)) + 1) + codes
+    rows = np.arange(books.height)
+    # Each criterion keeps a group's least. The first one or two settle most groups.
+    for criterion in (*order, *_TIES, pl.int_range(pl.len())):
+        if not len(tied := np.flatnonzero(np.bincount(group[rows])[group[rows]] > 1)):
+            break
+        at, least = rows[tied], np.full(group.max() + 1, np.inf)
+        values = books[at].select(criterion.cast(pl.Float64).fill_null(-np.inf)).to_numpy()[:, 0]
+        np.fmin.at(least, group[at], values)
+        rows = np.delete(rows, tied[values > least[group[at]]])
+    return books[rows[np.argsort(group[rows])]]

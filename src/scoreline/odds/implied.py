@@ -25,8 +25,10 @@ def implied_forecast(books: pl.DataFrame, by: str = "match_id") -> tuple[Ints, F
     """
     if "known_at" not in books.columns:
         books = books.with_columns(known_at=pl.lit(0).cast(MOMENT))
-    nearest_even = (pl.col("p_1") - 0.5).abs()
-    main = books.sort(nearest_even, maintain_order=True).unique([by, "market"], keep="first")
+    main = books
+    if books.n_unique([by, "market"]) < books.height:
+        nearest_even = (pl.col("p_1") - 0.5).abs()
+        main = books.sort(nearest_even, maintain_order=True).unique([by, "market"], keep="first")
     rates = process_rates(main, by)
     forecast = replace(_textbook(rates), family=MatchProcess())
     return rates[by].to_numpy(), _quotes(books, rates, by).imposed_on(forecast)

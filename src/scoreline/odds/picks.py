@@ -72,18 +72,18 @@ def expected_shares(forecast: Forecast, picks: Picks) -> tuple[Floats, Floats]:
     for period, at, some in _by_period(picks, _periods(picks)):
         part = np.empty((2, len(at)))
         if period is None:
-            used, match = np.unique(some.row, return_inverse=True)
+            used, match = _numbered(some.row)
             part[:] = [side[match, some.kind] for side in forecast[used].shares(some.markets)]
         else:
             for bets, rows, cells, table in _chunks(forecast, some, period):
-                _expect(bets, rows, some.kind, cells, table, part)
+                _expect(bets, rows, some.kind[bets], cells, table, part)
         shares[:, at] = part
     won, lost = np.where(picks.lay, shares[::-1], shares)
     return won, lost
 
 
 def states(forecast: Forecast, picks: Picks) -> States:
-    used, match = np.unique(picks.row, return_inverse=True)
+    used, match = _numbered(picks.row)
     # A match whose bets are all on one period needs that period's grid alone.
     periods = _periods(picks)
     low, high = np.full(len(used), len(PERIODS)), np.full(len(used), _SEVERAL)
@@ -104,6 +104,12 @@ def states(forecast: Forecast, picks: Picks) -> States:
     return States(match, merged, won, lost)
 
 
+def _numbered(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct values among small numbers, in order, and each one's position among them."""
+    present = np.bincount(values) > 0
+    return np.flatnonzero(present), (present.cumsum() - 1)[values]
+
+
 def _periods(picks: Picks) -> Ints:
     """The place in `PERIODS` of the one period whose score settles each bet, or `_SEVERAL`."""
     places = np.empty(len(picks.markets), np.int64)
@@ -117,16 +123,22 @@ def _by_period(picks: Picks, periods: Ints) -> Iterator[tuple[str | None, Ints, 
     for place in np.flatnonzero(np.bincount(periods - _SEVERAL)) + _SEVERAL:
         at, some = np.flatnonzero(periods == place), picks
         if len(at) < len(periods):
-            kinds, kind = np.unique(picks.kind[at], return_inverse=True)
+            kinds, kind = _numbered(picks.kind[at])
             some = Picks(picks.row[at], kind, [picks.markets[n] for n in kinds], picks.lay[at])
         yield None if place == _SEVERAL else PERIODS[place], at, some
 
 
 def _grid_states(forecast: Forecast, picks: Picks, period: str) -> Iterator[_Part]:
+    # Two cells get the same sum of these unrelated numbers only if every bet pays alike on them.
+    weights = np.sin(np.arange(1, 2 * len(picks.markets) + 1)).reshape(-1, 1, 2)
+    codes: dict[int, Floats] = {}
     for bets, rows, cells, table in _chunks(forecast, picks, period):
+        if (size := cells.shape[1]) not in codes:
+            codes[size] = (weights @ table).reshape(-1, size)
         chances, example = np.zeros(cells.shape), np.zeros(cells.shape, np.int64)
-        count = _merge(rows, picks.kind[bets], cells, table, chances, example)
-        yield bets, chances[rows, :count], table[picks.kind[bets, None], :, example[rows, :count]]
+        kind, work = picks.kind[bets], np.zeros((2, size))
+        count = _merge(rows, kind, cells, codes[size], work, chances, example)
+        yield bets, chances[rows, :count], table[kind[:, None], :, example[rows, :count]]
 
 
 def _joint_states(forecast: Forecast, picks: Picks) -> Iterator[_Part]:
@@ -153,8 +165,8 @@ def _chunks(
     forecast: Forecast, picks: Picks, period: str
 ) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
     """A few matches at a time: their bets, each one's row, a period's grids, and the payoffs."""
-    used, match = np.unique(picks.row, return_inverse=True)
-    order = np.argsort(match, kind="stable")
+    used, match = _numbered(picks.row)
+    order = np.argsort(match.astype(np.min_scalar_type(len(used))), kind="stable")
     ascending = match[order]
     markets = selections(tuple(picks.markets))
     tables: dict[int, Floats] = {}
@@ -171,7 +183,7 @@ def _chunks(
 @kernel
 def _expect(bets: Ints, rows: Ints, kind: Ints, cells: Floats, table: Floats, out: Floats) -> None:
     for i in range(len(bets)):
-        grid, shares = cells[rows[i]], table[kind[bets[i]]]
+        grid, shares = cells[rows[i]], table[kind[i]]
         won = lost = 0.0
         for cell in range(len(grid)):
             won += grid[cell] * shares[0, cell]
@@ -181,29 +193,28 @@ def _expect(bets: Ints, rows: Ints, kind: Ints, cells: Floats, table: Floats, ou
 
 @kernel
 def _merge(
-    rows: Ints, kind: Ints, cells: Floats, table: Floats, chances: Floats, example: Ints
+    rows: Ints, kind: Ints, cells: Floats, codes: Floats, work: Floats, out: Floats, example: Ints
 ) -> int:
     """Fill in each state's chance and one of its cells. Gives the most states of any match."""
-    pattern, seen = np.zeros(cells.shape[1]), np.zeros(cells.shape[1])
-    most = 1
+    pattern, seen, most = work[0], work[1], 1
     for i in range(len(rows)):
-        # Cells get the same sum of these unrelated numbers just when every bet pays alike.
-        win, lose = np.sin(2.0 * i + 1), np.sin(2.0 * i + 2)
-        row, shares = rows[i], table[kind[i]]
+        row, code = rows[i], codes[kind[i]]
         for cell in range(len(pattern)):
-            pattern[cell] += win * shares[0, cell] + lose * shares[1, cell]
+            pattern[cell] += code[cell]
         if i + 1 < len(rows) and rows[i + 1] == row:
             continue
-        count = state = 0
+        count, state, run, last, grid = 0, 0, 0.0, np.nan, cells[row]
         for cell in range(len(pattern)):
-            if count == 0 or abs(seen[state] - pattern[cell]) > 1e-12:
-                state = 0
-                while state < count and abs(seen[state] - pattern[cell]) > 1e-12:
+            if pattern[cell] != last:  # neighbouring cells are mostly of one state
+                out[row, state] += run
+                state, run, last = 0, 0.0, pattern[cell]
+                seen[count] = last
+                while state < count and seen[state] != last:
                     state += 1
-                if state == count:
-                    seen[state], example[row, state] = pattern[cell], cell
-                    count += 1
-            chances[row, state] += cells[row, cell]
+                example[row, state] = cell
+                count += state == count
+            run += grid[cell]
             pattern[cell] = 0.0
-        most = max(most, count)
+        out[row, state] += run
+        most = count if count > most else most
     return most
