@@ -50,7 +50,7 @@ def best_offers(markets: Iterable[Books], strategy: Strategy) -> Offers:
         frame = found.frame.with_columns(odds=books.odds[book, column])
         frames.append(frame.hstack(books.bets(book, column)).with_columns(place=place + column))
         outlying, place = outlying + found.outlying, place + len(books.selections)
-    return Offers(pl.concat(frames), outlying)
+    return Offers(pl.concat(frames, rechunk=True), outlying)
 
 
 def best_prices(
@@ -63,8 +63,9 @@ def best_prices(
     """
     present = books["bookmaker"].unique().sort().to_list()
     who = books["bookmaker"].cast(pl.Enum(present)).to_physical().to_numpy().astype(np.int64)
-    lines, line = np.unique(books["line"].fill_null(0).to_numpy(), return_inverse=True)
-    group = books["match_id"].to_numpy().astype(np.int64) * len(lines) + line
+    line = books["line"].fill_null(0).to_numpy()
+    lines = np.unique(line)
+    group = books["match_id"].to_numpy().astype(np.int64) * len(lines) + lines.searchsorted(line)
     moment, reach = books["moment"].to_physical().to_numpy(), strategy.within_reach(present)
     fees = np.array([strategy.commission_at(name) for name in present], np.float64)
     ranks = {BEST: -1} | {name: rank for rank, name in enumerate(SHARP_BOOKS)}

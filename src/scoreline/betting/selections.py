@@ -11,7 +11,6 @@ import polars as pl
 
 from scoreline.arrays import Floats, Ints
 from scoreline.history.counts import OTHER_COUNTS
-from scoreline.history.labels import distinct_rows
 from scoreline.history.schema import SELECTION
 from scoreline.markets import Market
 from scoreline.markets.catalogue import AND, FULL_TIME, GOALS, MarketName, MarketType, market_type
@@ -83,8 +82,13 @@ def label(of: str, period: str, market: str, selection: str, line: float | None,
 
 def distinct_selections(rows: pl.DataFrame) -> tuple[list[Selection], Ints]:
     """The selections among some rows, and each row's position among them."""
-    found, which = distinct_rows(rows.select(Selection._fields))
-    return [*map(Selection._make, found.rows())], which
+    # There are few, so their hashes tell them apart, in a quarter of `distinct_rows`'s time.
+    hashes = (rows := rows.select(Selection._fields)).hash_rows()
+    first = hashes.arg_unique()
+    which = hashes.replace_strict(
+        hashes.gather(first), np.arange(len(first)), return_dtype=pl.Int64
+    )
+    return [*map(Selection._make, rows[first].rows())], which.to_numpy()
 
 
 def group_markets(selections: list[Selection], which: Ints) -> dict[MarketName, Ints]:

@@ -165,19 +165,23 @@ def _chunks(
     forecast: Forecast, picks: Picks, period: str
 ) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
     """A few matches at a time: their bets, each one's row, a period's grids, and the payoffs."""
+    # A chunk is as wide as its highest rate needs, so matches go in order of that, highest first.
     used, match = _numbered(picks.row)
-    order = np.argsort(match.astype(np.min_scalar_type(len(used))), kind="stable")
-    ascending = match[order]
-    markets = selections(tuple(picks.markets))
-    tables: dict[int, Floats] = {}
-    grids = forecast if len(used) == len(forecast) else replace(forecast, fixtures=None)[used]
-    grids = grids if period == FULL_TIME else grids.in_period(period)
-    for rows, grid in grids.chunks():
+    by_rate = np.argsort(-forecast.rates[:, used].max(axis=0))
+    match = np.argsort(by_rate).astype(np.min_scalar_type(len(used)))[match]
+    order = np.argsort(match, kind="stable")
+    ascending = match[order].astype(np.int64)
+    grids = replace(forecast, fixtures=None)[used[by_rate]]
+    widest = table = np.empty((0, 0, 0))
+    for rows, grid in (grids if period == FULL_TIME else grids.in_period(period)).chunks():
         start, width = rows.start or 0, grid.shape[1]
-        if width not in tables:
-            tables[width] = markets.table(width, (period,)).reshape(-1, 2, width * width)
-        bets = order[slice(*ascending.searchsorted([start, start + len(grid)]))]
-        yield bets, match[bets] - start, grid.reshape(len(grid), -1), tables[width]
+        if width > widest.shape[1]:
+            widest = selections(tuple(picks.markets)).table(width, (period,))
+            widest = widest.reshape(-1, width, width)
+        if table.shape[2] != width * width:
+            table = widest[:, :width, :width].copy().reshape(-1, 2, width * width)
+        at = slice(*ascending.searchsorted([start, start + len(grid)]))
+        yield order[at], ascending[at] - start, grid.reshape(len(grid), -1), table
 
 
 @kernel

@@ -111,8 +111,10 @@ def insert(db: sqlite3.Connection, new: BetTables) -> dict[int, int]:
         if frame.height:
             _write(db, table, frame.with_columns(pl.col("id").replace_strict(numbers)))
     if last_number(db) - db.execute(_LAST_BLOCK).fetchone()[0] >= _BLOCK:
-        block = pack(_after_blocks(db).cast({pl.Enum: pl.String}))
-        db.execute("INSERT INTO bet_blocks VALUES (?, ?)", (last_number(db), block))
+        block = _after_blocks(db)
+        texts = (column for column in block if column.dtype == _TEXT)  # coded, they load sooner
+        block = block.with_columns(c.cast(pl.Enum(c.drop_nulls().unique().sort())) for c in texts)
+        db.execute("INSERT INTO bet_blocks VALUES (?, ?)", (last_number(db), pack(block)))
     return numbers
 
 
