@@ -19,7 +19,7 @@ from scoreline.odds import remove_margin
 
 @dataclass(frozen=True, eq=False)
 class Books:
-    """The books of one market. `frame` has the columns of `BOOK`, and `columns` of odds."""
+    """The books of one market. `frame` has a row for each, with its odds in `columns`."""
 
     name: MarketName
     lay: bool
@@ -79,8 +79,9 @@ def early_books(
 ) -> list[Books]:
     """Some matches' books in a strategy's markets, except closing ones, in order of market."""
     which = (*which, ~pl.col("closing"), pl.col("match_id").is_in(matches["match_id"].implode()))
-    prices = history.prices.filter(*which)
-    found = [main_books(name, prices) for name in MAIN if strategy.takes(name, False)]
+    prices = history.prices
+    kept = prices.select(pl.all_horizontal(which)).to_series()
+    found = [main_books(name, prices, kept) for name in MAIN if strategy.takes(name, False)]
     if not strategy.main_only:
         quotes = history.other_quotes.filter(*which)
         for (*parts, lay), rows in quotes.group_by(*MarketName._fields, "lay"):
@@ -94,11 +95,14 @@ def bookmakers(markets: Iterable[Books]) -> set[str]:
     return {name for books in markets for name in books.frame["bookmaker"].unique()}
 
 
-def main_books(name: MarketName, prices: pl.DataFrame) -> Books:
+def main_books(name: MarketName, prices: pl.DataFrame, *which: pl.Series) -> Books:
     """From rows of `History.prices`."""
     pairs = [(s, column) for s, column in zip(SELECTIONS[name.market], ODDS, strict=True) if s]
     selections, columns = zip(*pairs, strict=True)
-    return Books(name, False, selections, columns, prices.filter(market=name.market))
+    frame = prices.drop("market", *set(ODDS) - set(columns))
+    return Books(
+        name, False, selections, columns, frame.filter(*which, prices["market"] == name.market)
+    )
 
 
 def other_books(name: MarketName, lay: bool, quotes: pl.DataFrame) -> Books:

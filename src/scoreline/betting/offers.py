@@ -47,8 +47,9 @@ def best_offers(markets: Iterable[Books], strategy: Strategy) -> Offers:
         odds = books.odds / (books.odds - 1) if books.lay else books.odds
         sums = np.nan_to_num(books.margin + 1, nan=1.0) if not books.lay else np.ones(len(odds))
         found, book, column = best_prices(books.frame, odds, sums, strategy)
-        frame = found.frame.with_columns(odds=books.odds[book, column])
-        frames.append(frame.hstack(books.bets(book, column)).with_columns(place=place + column))
+        frame = found.frame.hstack(books.bets(book, column))
+        frame = frame.with_columns(odds=books.odds[book, column], place=place + column)
+        frames.append(frame.select(*_OFFERS))
         outlying, place = outlying + found.outlying, place + len(books.selections)
     return Offers(pl.concat(frames, rechunk=True), outlying)
 
@@ -76,7 +77,7 @@ def best_prices(
         group,
         moment.copy(),
         who,
-        odds.copy(),
+        np.require(odds, requirements="CW"),
         np.where([name in reach for name in present], 1 - fees, 0.0),
         np.array([ranks.get(name, len(SHARP_BOOKS)) for name in present], dtype=np.int64),
         may_be_under[who] | (sums >= _LEAST_BOOK),
@@ -88,9 +89,7 @@ def best_prices(
     run, column = np.nonzero(chosen >= 0)
     book = chosen[run, column]
     frame = books.select("match_id", "moment", "bookmaker", priced_at="known_at")[book]
-    frame = frame.with_columns(
-        odds=odds[book, column], commission=fees[who[book]], lone=lone[run, column]
-    )
+    frame = frame.with_columns(commission=fees[who[book]], lone=lone[run, column])
     return Offers(frame, outlying), book, column
 
 

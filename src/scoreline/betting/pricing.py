@@ -140,8 +140,9 @@ class PricedOffers:
 
 def match_moments(offers: pl.DataFrame, matches: pl.DataFrame) -> tuple[pl.DataFrame, Ints]:
     """The distinct (match, moment) pairs in order, as rows of `matches`; and each offer's."""
-    pairs, row = distinct_rows(offers.select("match_id", "moment"))
-    order = np.lexsort([pairs[name].to_physical().to_numpy() for name in ("moment", "match_id")])
-    pairs, row = pairs[order], np.argsort(order)[row]
+    match = offers["match_id"].to_numpy().astype(np.int64)
+    moments, at = np.unique(offers["moment"].to_physical().to_numpy(), return_inverse=True)
+    _, first, row = np.unique(match * len(moments) + at, return_index=True, return_inverse=True)
+    pairs = offers.select("match_id", "moment")[first]
     asked = pairs.join(matches.drop("moment", strict=False), on="match_id", maintain_order="left")
     return asked.select(pl.exclude("moment"), "moment"), row

@@ -121,7 +121,7 @@ def exchange_shares(staking: Kelly, bets: KellyBets, open_: float = 0.0) -> Floa
     """
     chances, returns, match, commission, market = bets
     shares = kelly_shares(staking, chances, returns, match, open_)
-    if not commission.any() or len(np.unique(market)) == len(market):
+    if not commission.any() or len(set(market.tolist())) == len(market):
         return shares
     kept = 1 - commission[:, None]
     gross = np.where(returns > 0, returns / kept, returns)

@@ -237,7 +237,8 @@ def book_rates(
 def _ranked(prices: pl.DataFrame, pinnacle_only: bool, others: bool) -> pl.DataFrame:
     name = pl.col("bookmaker")
     if pinnacle_only or not others:
-        prices = prices.filter(name.is_in([PINNACLE] if pinnacle_only else SHARP_BOOKS))
+        used = [PINNACLE] if pinnacle_only else SHARP_BOOKS
+        prices = prices.filter(pl.any_horizontal(name == sharp for sharp in used))
     rank = (
         pl.when(name == PINNACLE)
         .then(0.0)
