@@ -48,9 +48,9 @@ class FairBooks:
     @classmethod
     def closing(cls, history: History, matches: pl.Series) -> "FairBooks":
         """By `match_id`. Outside the main markets, any bookmaker's close will do."""
-        wanted = pl.col("closing") & pl.col("match_id").is_in(matches.unique().implode())
+        wanted = pl.col("match_id").is_in(matches.unique().implode())
         return cls(
-            history, "match_id", lambda all_, main: sharpest(all_.filter(wanted), True, not main)
+            history, "match_id", lambda all_, main: sharpest(all_, True, not main, False, wanted)
         )
 
     @classmethod

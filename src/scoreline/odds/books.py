@@ -103,10 +103,10 @@ def sharp_books(
 
 
 def sharpest(
-    books: pl.DataFrame, closing: bool, others: bool, pinnacle_only: bool = False
+    books: pl.DataFrame, closing: bool, others: bool, pinnacle_only: bool = False, *which: pl.Expr
 ) -> pl.DataFrame:
     """The rows that `sharp_books` chooses, from books with any number of `odds_` columns."""
-    books = _ranked(books.filter(pl.col("closing") == closing), pinnacle_only, others)
+    books = _ranked(books, pinnacle_only, others, pl.col("closing") == closing, *which)
     moment = pl.col("known_at").to_physical()
     return _first(books, "match_id", [pl.col("_rank"), -moment if closing else moment])
 
@@ -162,7 +162,7 @@ def sharpest_at(
         pl.col("match_id").cast(pl.UInt32), pl.col("moment").cast(MOMENT)
     ).with_row_index("row")
     early = ~pl.col("closing") & pl.col("match_id").is_in(asked["match_id"].implode())
-    books = _ranked(books.filter(early), pinnacle_only, others)
+    books = _ranked(books, pinnacle_only, others, early)
     known = asked.join(books, on="match_id").filter(pl.col("known_at") <= pl.col("moment"))
     day, moment = pl.col("known_at").dt.date().to_physical(), pl.col("known_at").to_physical()
     return _first(known, "row", [-day, pl.col("_rank"), -moment])
@@ -234,11 +234,14 @@ def book_rates(
     return pl.DataFrame(frame) if fixed.all() else pl.DataFrame(frame).filter(fixed)
 
 
-def _ranked(prices: pl.DataFrame, pinnacle_only: bool, others: bool) -> pl.DataFrame:
+def _ranked(
+    prices: pl.DataFrame, pinnacle_only: bool, others: bool, *which: pl.Expr
+) -> pl.DataFrame:
+    """The books that `which` keeps and that may serve as sharp. The least `_rank` is best."""
     name = pl.col("bookmaker")
     if pinnacle_only or not others:
         used = [PINNACLE] if pinnacle_only else SHARP_BOOKS
-        prices = prices.filter(pl.any_horizontal(name == sharp for sharp in used))
+        which = (*which, pl.any_horizontal(name == sharp for sharp in used))
     rank = (
         pl.when(name == PINNACLE)
         .then(0.0)
@@ -250,7 +253,7 @@ def _ranked(prices: pl.DataFrame, pinnacle_only: bool, others: bool) -> pl.DataF
         .then(9.0)
         .otherwise(5 + MARGIN.abs())
     )
-    return prices.with_columns(_rank=rank)
+    return prices.filter(pl.all_horizontal(which)).rechunk().with_columns(_rank=rank)
 
 
 def _first(books: pl.DataFrame, key: str, order: Sequence[pl.Expr]) -> pl.DataFrame:
@@ -264,7 +267,8 @@ def _first(books: pl.DataFrame, key: str, order: Sequence[pl.Expr]) -> pl.DataFr
         if not len(tied := np.flatnonzero(np.bincount(group[rows])[group[rows]] > 1)):
             break
         at, least = rows[tied], np.full(group.max() + 1, np.inf)
-        values = books[at].select(criterion.cast(pl.Float64).fill_null(-np.inf)).to_numpy()[:, 0]
+        tied_books = books if len(at) == books.height else books[at]
+        values = tied_books.select(criterion.cast(pl.Float64).fill_null(-np.inf)).to_numpy()[:, 0]
         np.fmin.at(least, group[at], values)
         rows = np.delete(rows, tied[values > least[group[at]]])
     return books[rows[np.argsort(group[rows])]]

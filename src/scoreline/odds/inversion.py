@@ -15,17 +15,17 @@ from scoreline.families.dixon_coles import tau_slope
 Tail = tuple[float, float, float, float]
 _LEAST_RATE, _MOST_RATE = 1e-3, 20.0
 _MOST_STEPS = 100
-_WIDTH = 72  # scores held for a side: enough at the greatest rate
-_INVERSES = 1 / np.arange(1.0, _WIDTH + 1)
+WIDTH = 72  # scores held for a side: enough at the greatest rate
+_INVERSES = 1 / np.arange(1.0, WIDTH + 1)
 
 
 @kernel
-def solve(prices: Floats, fit_rho: bool, out: Floats) -> None:
+def solve(prices: Floats, fit_rho: bool, scratch: Floats, out: Floats) -> None:
     """`prices` is [book, home / draw / away / over / its line / cover / its line / ρ].
 
-    `out` is [home rate / away rate / ρ / the largest miss in a probability, book].
+    `out` is [home rate / away rate / ρ / the largest miss in a probability, book]. `scratch`
+    is [3, `WIDTH`].
     """
-    scratch = np.empty((3, _WIDTH))
     for i in range(len(prices)):
         home, draw, away = prices[i, 0], prices[i, 1], prices[i, 2]
         over, total_line = prices[i, 3], prices[i, 4]
@@ -38,8 +38,8 @@ def solve(prices: Floats, fit_rho: bool, out: Floats) -> None:
         x, y = _start(home, draw, away, over, total_line, cover, handicap)
         rho, miss = given, 0.0
         for step in range(_MOST_STEPS + 1):
-            low, high = -1 / max(x, y), min(1 / (x * y), 1.0)
-            rho = min(max(rho if free else given, low), high)
+            low, high = -1 / (x if x > y else y), 1 / (x * y) if x * y > 1 else 1.0
+            rho = _clip(rho if free else given, low, high)
             size = _poissons(x, y, scratch)
             sums: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
             if has_result:
@@ -61,12 +61,17 @@ def solve(prices: Floats, fit_rho: bool, out: Floats) -> None:
             longest = max(abs(dx), abs(dy), abs(drho))
             # Full steps can circle for ever where no rates come near the prices.
             scale = (0.5 if step < 20 else 0.2) / max(longest, 0.5)
-            x = min(max(x * (1 + scale * dx), _LEAST_RATE), _MOST_RATE)
-            y = min(max(y * (1 + scale * dy), _LEAST_RATE), _MOST_RATE)
+            x = _clip(x * (1 + scale * dx), _LEAST_RATE, _MOST_RATE)
+            y = _clip(y * (1 + scale * dy), _LEAST_RATE, _MOST_RATE)
             rho += scale * drho
             if longest < 1e-6:
                 break
         out[0, i], out[1, i], out[2, i], out[3, i] = x, y, rho, miss
+
+
+@inner
+def _clip(x: float, low: float, high: float) -> float:
+    return low if x < low else high if x > high else x
 
 
 @inner
@@ -79,12 +84,12 @@ def _start(
         total = 0.25 + 0.185 * ((1 - 0.75 * lean * lean) / draw) ** 2
     else:
         total = line + 0.17 + 2.6 * (over - 0.5) * sqrt(line + 0.17)
-    total = min(max(total, 0.5), 8.0)
+    total = _clip(total, 0.5, 8.0)
     if isnan(lean):
         lead = 2.5 * (cover - 0.5) * sqrt(total) - handicap
     else:
         lead = lean * sqrt(total) * (1.3 + 0.55 * lean * lean)
-    lead = min(max(lead, -0.85 * total), 0.85 * total)
+    lead = _clip(lead, -0.85 * total, 0.85 * total)
     return (total + lead) / 2, (total - lead) / 2
 
 
@@ -92,7 +97,7 @@ def _start(
 def _poissons(x: float, y: float, scratch: Floats) -> int:
     """Fill in each side's probabilities, and the home side's tail. Returns how many count."""
     home, away, tail, size = exp(-x), exp(-y), 1.0, 0
-    while size < _WIDTH and (home + away > 1e-11 or size < 2):
+    while size < WIDTH and (home + away > 1e-11 or size < 2):
         scratch[0, size], scratch[1, size], scratch[2, size] = home, away, tail
         tail -= home
         home *= x * _INVERSES[size]
@@ -180,5 +185,5 @@ def _step(s: tuple[float, ...], free: bool, least: float, most: float) -> tuple[
         return dx, dy, 0.0
     u, v = (bb * ac - ab * bc) * inverse, (aa * bc - ab * ac) * inverse
     drho = (c - ac * dx - bc * dy) / max(cc - ac * u - bc * v, 1e-300)
-    drho = min(max(drho, least), most)
+    drho = _clip(drho, least, most)
     return dx - u * drho, dy - v * drho, drho

@@ -105,7 +105,7 @@ def goal_rates(
     """
     # Numba loads only here, as reading a file also imports this package.
     from scoreline.families import rho_range
-    from scoreline.odds.inversion import solve
+    from scoreline.odds.inversion import WIDTH, solve
 
     results = np.atleast_2d(np.asarray([np.nan] * 3 if outcomes is None else outcomes, np.float64))
     if results.ndim != 2 or results.shape[1] != 3:
@@ -117,7 +117,7 @@ def goal_rates(
         raise SettingError("Give each probability and line once, or once for each match.") from None
     _check(*np.asarray(parts, dtype=np.float64))
     out = np.empty((4, len(prices)))
-    solve(prices, fit_rho, out)
+    solve(prices, fit_rho, np.empty((3, WIDTH)), out)
     out[2] = np.clip(out[2], *rho_range(out[:2]))
     return GoalRates(*out)
 

@@ -107,11 +107,15 @@ def last_number(db: sqlite3.Connection) -> int:
 def insert(db: sqlite3.Connection, new: BetTables) -> dict[int, int]:
     """Add bets and their legs. Gives the number that each `id` got."""
     numbers = {old: n for n, old in enumerate(new.bets["id"], last_number(db) + 1)}
-    for table, frame in (("bets", new.bets), ("legs", new.legs)):
-        if frame.height:
-            _write(db, table, frame.with_columns(pl.col("id").replace_strict(numbers)))
-    if last_number(db) - db.execute(_LAST_BLOCK).fetchone()[0] >= _BLOCK:
-        block = _after_blocks(db)
+    bets, legs = (
+        frame.with_columns(pl.col("id").replace_strict(numbers, return_dtype=pl.Int64))
+        for frame in (new.bets, new.legs)
+    )
+    unblocked = last_number(db) + bets.height - db.execute(_LAST_BLOCK).fetchone()[0]
+    block = pl.concat([_after_blocks(db), bets]) if unblocked >= _BLOCK else None
+    _write(db, "bets", bets)
+    _write(db, "legs", legs)
+    if block is not None:
         texts = (column for column in block if column.dtype == _TEXT)  # coded, they load sooner
         block = block.with_columns(c.cast(pl.Enum(c.drop_nulls().unique().sort())) for c in texts)
         db.execute("INSERT INTO bet_blocks VALUES (?, ?)", (last_number(db), pack(block)))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import date
+from functools import cache
 from itertools import product
 
 from scoreline.betting.ledger.slips import Match
@@ -16,11 +17,12 @@ _LONGEST_WAIT = 7  # days from a bet to its match
 
 class Fixtures:
     def __init__(self, history: History) -> None:
-        self._teams = dict.fromkeys(history.teams)
-        self._names: dict[str, str | TeamError] = {}
+        self._teams = list(history.teams)
+
         self._pairs: dict[tuple[str, str], list[Match]] = defaultdict(list)
         self._days: dict[str, dict[date, Match]] = defaultdict(dict)
-        self._alike: dict[str, list[str]] = {}
+        self._alike = cache(lambda name: suggest(name, self._teams, least=_ALIKE))
+        self.find, self._name = cache(self._find), cache(self._resolved)
         self._postponed = {}
         for *fields, first in history.matches.select(*Match._fields, "first_date").rows():
             match = Match(*fields)
@@ -29,7 +31,7 @@ class Fixtures:
             if first:
                 self._postponed[first, match.home, match.away] = match
 
-    def find(self, typed: Match, *, exact: bool, settled: bool) -> Match:
+    def _find(self, typed: Match, exact: bool, settled: bool) -> Match:
         """Unless the date is `exact`, it may be that of the bet.
 
         A match that the data lacks is taken as typed if the sheet has `settled` it, or if the data
@@ -78,16 +80,12 @@ class Fixtures:
 
     def _misspelt(self, typed: Match) -> bool:
         """Whether teams with names like these meet in that week."""
-        for name in {typed.home, typed.away} - set(self._alike):
-            self._alike[name] = suggest(name, list(self._teams), least=_ALIKE)
-        pairs = product(self._alike[typed.home], self._alike[typed.away])
+        pairs = product(self._alike(typed.home), self._alike(typed.away))
         meetings = (match for pair in pairs for match in self._pairs.get(pair, ()))
         return any(-1 <= (match.date - typed.date).days <= _LONGEST_WAIT for match in meetings)
 
-    def _name(self, typed: str) -> str | TeamError:
-        if typed not in self._names:
-            try:
-                self._names[typed] = resolve(typed, list(self._teams))
-            except TeamError as error:
-                self._names[typed] = error
-        return self._names[typed]
+    def _resolved(self, typed: str) -> str | TeamError:
+        try:
+            return resolve(typed, self._teams)
+        except TeamError as error:
+            return error

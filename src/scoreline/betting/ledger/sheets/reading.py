@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import UTC, datetime, time
 from typing import Any, NamedTuple
 
@@ -62,17 +62,15 @@ class _Reader:
         result = next(iter(stated), None)
         profit, returned = self._one(rows, "profit"), self._one(rows, "returned")
         settled = result not in (None, OPEN) or bool(profit) or any(of_legs)
-        legs, laid = [], set()
-        for row in rows:
-            with self._naming(row):
-                for leg, lay in self._legs(
-                    row if row.date else row._replace(date=first.date), settled
-                ):
-                    legs.append(leg)
-                    laid.add(lay)
-        with self._naming(first):
-            slip = self._slip(rows, legs, True in laid)
+        legs: list[tuple[Leg, bool]] = []
+        try:
+            for row in rows:
+                legs += self._legs(row if row.date else row._replace(date=first.date), settled)
+            row = first
+            slip = self._slip(rows, [leg for leg, _ in legs], any(lay for _, lay in legs))
             paid = payout(slip, result, profit, returned, bool(self.headers["result"]))
+        except (SettingError, TeamError) as error:
+            raise DataError(f"{self.table.name}, row {self.table.rows[row.at]}: {error}") from None
         return Written(first.at, slip, paid, of_legs if len(rows) > 1 else [])
 
     def _slip(self, rows: list[Row], legs: list[Leg], lay: bool) -> Slip:
@@ -122,10 +120,8 @@ class _Reader:
             raise SettingError("It needs one selection for each match, and one price or one each.")
         exact = bool(self.headers["match_date"]) and not pairs[1:]
         for n, (home, away) in enumerate(pairs):
-            typed = Match(row.date, home, away, row.kickoff, row.competition, row.season)
-            match = self.fixtures.find(
-                typed if exact else Match(*typed[:3]), exact=exact, settled=settled
-            )
+            listing = (row.kickoff, row.competition, row.season) if exact else ()
+            match = self.fixtures.find(Match(row.date, home, away, *listing), exact, settled)
             *others, selection = (cell[n % len(cell)] for cell in each)
             sides = (match.home, home), (match.away, away)
             pick, lay = read_pick(selection, others, row.line, sides)
@@ -147,13 +143,6 @@ class _Reader:
             if value != given[0][1]:
                 self.table.refuse(at, f"the legs of one accumulator differ in {self.headers[name]}")
         return given[0][1] if given else None
-
-    @contextmanager
-    def _naming(self, row: Row) -> Iterator[None]:
-        try:
-            yield
-        except (SettingError, TeamError) as error:
-            raise DataError(f"{self.table.name}, row {self.table.rows[row.at]}: {error}") from None
 
 
 def _pairs(row: Row, words: list[str]) -> tuple[list[tuple[str, str]], list[str]]:

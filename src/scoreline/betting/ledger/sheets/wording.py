@@ -167,7 +167,7 @@ def _correct_score(words: str, first: int, second: int) -> Selection | None:
     return Selection(bet.of, bet.period, "correct-score", f"{first}-{second}", None)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 16)
 def _with_sides(text: str, sides: Sides) -> str:
     """In lower case, with "home" and "away" for the teams' names."""
     text = re.sub(r"(?<=\w)½", ".5", text.replace("−", "-").replace("–", "-"))
@@ -176,10 +176,11 @@ def _with_sides(text: str, sides: Sides) -> str:
     while at < len(words):
         for end in range(min(at + _NAME_WORDS, len(words)), at, -1):
             start, stop = words[at].start(), words[end - 1].end()
+            if not (side := _side(fold(text[start:stop]), sides)):
+                continue
             # Mainz 05 is a name, and Mainz +0.5 is not.
             lined = re.search(r"[+-]\d|\d[.,]\d", text[start : stop + 2].removesuffix("-"))
-            whole = not (lined and text[stop - 1].isdigit())
-            if whole and (side := _side(fold(text[start:stop]), sides)):
+            if not (lined and text[stop - 1].isdigit()):
                 parts += [text[done:start], f" {side} "]
                 done = stop
                 break
