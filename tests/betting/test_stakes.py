@@ -102,3 +102,18 @@ def test_caps_hold_for_fifty_bets():
 def test_bad_bets_are_refused(arguments, cause):
     with pytest.raises(sl.SettingError, match=cause):
         sl.kelly(*arguments)
+
+
+def test_hundreds_of_equal_bets_get_the_stake_that_is_best_for_a_binomial_count():
+    from scipy.optimize import minimize_scalar
+    from scipy.stats import binom
+
+    count, chance, odds = 400, 0.5, 2.002
+    wins = np.arange(count + 1)
+
+    def loss(stake):
+        return -binom.pmf(wins, count, chance) @ np.log1p(stake * (wins * odds - count))
+
+    best = minimize_scalar(loss, bounds=(0, 0.99 / count), options={"xatol": 1e-10}).x
+    found = sl.kelly(np.full((count, 1), chance), np.full((count, 1), odds), fraction=1)
+    assert 0 < best < 0.5 / count and found == pytest.approx(best, abs=2e-6)

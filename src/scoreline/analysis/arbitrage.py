@@ -13,9 +13,10 @@ from scoreline.betting.positions import any_score, as_bets, payouts
 from scoreline.betting.selections import BET
 from scoreline.betting.settlement import liability
 from scoreline.betting.strategy import EVERY_PRICE, Strategy, as_strategy
-from scoreline.errors import SettingError, check_range
+from scoreline.errors import check_range
 from scoreline.evaluation.schedule import Competitions
 from scoreline.history import History
+from scoreline.history.lookup import check_history
 from scoreline.markets.catalogue import FULL_TIME, GOALS
 
 _MATCH = ("date", "competition", "home", "away")
@@ -101,8 +102,7 @@ def arbitrage(
     ['stake', 'liability', 'profit', 'most', 'return']
     """
     check_range("The outlay", outlay, 0, 1e15, above=True)
-    if not isinstance(history, History):
-        raise SettingError("Arbitrage is found in a History: pass your data to scoreline.read.")
+    check_history(history)
     prices = CurrentPrices(history, as_strategy(strategy or EVERY_PRICE), competitions)
     offers, notes = prices.trusted()
     if offers.is_empty():

@@ -20,11 +20,12 @@ from scoreline.betting.offers import worst_price
 from scoreline.betting.plans import DEFAULT_MODEL, Plan, forecaster, load_plan
 from scoreline.betting.selections import MARKET_NAME
 from scoreline.betting.strategy import EVERY_PRICE, Strategy, as_strategy
-from scoreline.errors import SettingError, check_range
+from scoreline.errors import check_range
 from scoreline.evaluation.schedule import Competitions
 from scoreline.evaluation.trials import Where, opened
 from scoreline.evaluation.walk import Progress
 from scoreline.history import History
+from scoreline.history.lookup import check_history
 from scoreline.odds.books import SHARP_BOOKS
 
 BET = "BET"
@@ -170,8 +171,7 @@ def value(
     ['NO BET']
     """
     check_range("The bankroll", bankroll, 0, 1e15, above=True)
-    if not isinstance(history, History):
-        raise SettingError("Value is found in a History: pass your data to scoreline.read.")
+    check_history(history)
     plan = load_plan(plan, store) if isinstance(plan, str) else plan
     model = forecaster(model or (plan.model if plan else DEFAULT_MODEL))
     strategy = suited(as_strategy(strategy or (plan.strategy if plan else EVERY_PRICE)), model)

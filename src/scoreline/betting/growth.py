@@ -13,7 +13,7 @@ from math import exp, inf, sqrt
 import numpy as np
 
 from scoreline.arrays import Floats, Ints
-from scoreline.compiled import inner, kernel
+from scoreline.compiled import kernel
 
 _STEP = 0.5  # of the trapezoid rule, in about log t
 _TIE = 2e-8  # of a match's bets that pay alike, this makes the first one the best
@@ -24,51 +24,32 @@ def maximise(chances: Floats, returns: Floats, match: Ints, cap: float, total: f
 
     No stake exceeds `cap`, and their sum does not exceed `total`, which is under 1.
     """
-    n = len(match)
-    by_bet, by_pair, by_state = np.zeros((8, n)), np.zeros((2, n, n)), np.zeros((3, *chances.shape))
-    bets = chances.copy(), returns.copy(), match.copy()
-    _newton(*bets, float(cap), float(total), by_bet, by_pair, by_state, np.zeros((2, n), np.int64))
-    return np.asarray(by_bet[0])
+    n, cap, total = len(match), float(cap), float(total)  # each kernel has one signature
+    chances, match = chances.copy(), match.copy()
+    earlier = np.arange(n) - match.searchsorted(match)
+    returns = np.subtract(returns, _TIE * earlier[:, None], order="C")
+    stakes, gradient, places = np.zeros(n), np.empty(n), np.zeros(max(n, len(chances)), np.int64)
+    by_bet, by_state = np.empty((4, n)), np.zeros((3, *chances.shape))
+    curvature, factor = np.empty((n, n)), np.empty((n, n))
+
+    def growth_at(x: Floats) -> float:
+        return _growth(chances, returns, match, x, gradient, curvature, by_bet, by_state, places)
+
+    growth = growth_at(stakes)
+    for _ in range(100):
+        x = np.empty(n)
+        moved = _step(stakes, gradient, curvature, cap, total, x, by_bet, factor, places)
+        if moved < 1e-4:  # Newton's next step would be about its square
+            break
+        for _ in range(20):
+            if (reached := growth_at(x)) >= growth - 1e-7:
+                break
+            x = (stakes + x) / 2
+        stakes, growth = x, reached
+    return x
 
 
 @kernel
-def _newton(
-    chances: Floats,
-    returns: Floats,
-    match: Ints,
-    cap: float,
-    total: float,
-    by_bet: Floats,
-    by_pair: Floats,
-    by_state: Floats,
-    places: Ints,
-) -> None:
-    """The last four arrays are zeros to work in. The stakes are left in `by_bet[0]`."""
-    target, stakes, trial, gradient = by_bet[0], by_bet[1], by_bet[2], by_bet[3]
-    earlier = 0
-    for i in range(1, len(match)):
-        earlier = earlier + 1 if match[i] == match[i - 1] else 0
-        for s in range(returns.shape[1]):
-            returns[i, s] -= _TIE * earlier
-    growth, step = -inf, 1.0
-    for _ in range(1000):
-        reached = _growth(
-            chances, returns, match, trial, gradient, by_pair[0], by_bet[4], by_state, places[0]
-        )
-        step /= 2
-        if reached >= growth - 1e-7 or step < 5e-7:
-            _quadratic_step(trial, gradient, cap, total, target, by_bet, by_pair, places[1])
-            growth, step, far = reached, 1.0, False
-            for i in range(len(match)):
-                stakes[i] = trial[i]
-                far |= abs(target[i] - stakes[i]) >= 1e-4  # the next step is about its square
-            if not far:
-                return
-        for i in range(len(match)):
-            trial[i] = target[i] + (1 - step) * (stakes[i] - target[i])
-
-
-@inner
 def _growth(
     chances: Floats,
     returns: Floats,
@@ -76,13 +57,13 @@ def _growth(
     stakes: Floats,
     gradient: Floats,
     curvature: Floats,
-    mean: Floats,
+    by_bet: Floats,
     by_state: Floats,
     used: Ints,
 ) -> float:
-    """E log W. Fills in its gradient, and minus its Hessian."""
+    """E log W. Fills in its gradient, and minus its Hessian. The last three are scratch."""
     n, (matches, states) = len(match), chances.shape
-    gain, tilted, within = by_state[0], by_state[1], by_state[2]
+    mean, gain, tilted, within = by_bet[0], by_state[0], by_state[1], by_state[2]
     unstaked, least = True, 1.0
     for i in range(n):
         gradient[i], unstaked = 0.0, unstaked and stakes[i] == 0
@@ -92,7 +73,7 @@ def _growth(
         for s in range(states):
             gain[match[i], s] = stakes[i] * returns[i, s] + (0.0 if first else gain[match[i], s])
     for m in range(matches):  # gains are counted from the worst state, so that nothing overflows
-        worst = inf
+        worst, used[m] = inf, 0
         for s in range(states):
             if chances[m, s] > 0:
                 worst, used[m] = gain[m, s] if gain[m, s] < worst else worst, s + 1
@@ -143,20 +124,23 @@ def _growth(
     return growth
 
 
-@inner
-def _quadratic_step(
+@kernel
+def _step(
     stakes: Floats,
     gradient: Floats,
+    curvature: Floats,
     cap: float,
     total: float,
     x: Floats,
     by_bet: Floats,
-    by_pair: Floats,
+    factor: Floats,
     free: Ints,
-) -> None:
-    """Set x to the maximum of the quadratic model within the caps, by the active-set method."""
-    n, curvature, factor = len(stakes), by_pair[0], by_pair[1]
-    gain, slope, move, unit = by_bet[4], by_bet[5], by_bet[6], by_bet[7]
+) -> float:
+    """Set x to the maximum of the quadratic model within the caps, by the active-set method.
+
+    Gives the largest change in a stake. The last three arrays are scratch.
+    """
+    n, gain, slope, move, unit = len(stakes), by_bet[0], by_bet[1], by_bet[2], by_bet[3]
     k, factored, room, full = 0, 0, total, False
     for i in range(n):
         x[i], slope[i] = stakes[i], gradient[i]
@@ -220,4 +204,8 @@ def _quadratic_step(
                 free[k], gain[best] = best, 0.0
                 k += 1
             if k == factored:
-                return
+                break
+    moved = 0.0
+    for i in range(n):
+        moved = abs(x[i] - stakes[i]) if abs(x[i] - stakes[i]) > moved else moved
+    return float(moved)

@@ -12,10 +12,10 @@ from scoreline.betting.exchanges import is_exchange
 from scoreline.betting.selections import BET
 from scoreline.betting.strategy import Strategy
 from scoreline.compiled import kernel
+from scoreline.history.moments import HOUR
 from scoreline.history.schema import BEST, MOMENT
 from scoreline.odds.books import SHARP_BOOKS
 
-HOUR = 3_600_000_000
 _OUTLYING = 1.5  # times the winnings that most others offer, or that the sharp book does
 _LEAST_BOOK = 0.97  # a bookmaker who offers a sure profit has made a mistake, and will void it
 LONE_EDGE = 0.25  # above this, a price that no other book confirms is taken for a mistake
@@ -77,7 +77,7 @@ def best_prices(
         group,
         moment.copy(),
         who,
-        np.require(odds, requirements="CW"),
+        np.require(odds, requirements=["C", "W"]),
         np.where([name in reach for name in present], 1 - fees, 0.0),
         np.array([ranks.get(name, len(SHARP_BOOKS)) for name in present], dtype=np.int64),
         may_be_under[who] | (sums >= _LEAST_BOOK),

@@ -67,7 +67,7 @@ class Quotes:
             return forecast
         forecast, theta = replace(forecast, tilt=None), np.zeros(self.which.shape)
         match, masses, won, lost = states(forecast, self._picks())
-        p, most = self.chances[self.which >= 0, None], theta.shape[1]
+        p, most = self.chances[self.which >= 0, None], self.which.shape[1]
         found, work = np.zeros(len(p)), np.empty((most + 2, max(most + 1, masses.shape[1])))
         starts = match.searchsorted(np.arange(len(masses) + 1))
         _solve(masses, (1 - p) * won - p * lost, starts, work, found)

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Floats
-from scoreline.errors import SettingError
 from scoreline.history import History
+from scoreline.history.lookup import check_history
 from scoreline.history.schema import AVERAGE, BEST, EXCHANGE, MARKET, MOMENT, ODDS, PINNACLE, PRICES
 from scoreline.odds.margin import remove_margin
 from scoreline.odds.rates import USUAL_RHO, goal_rates
@@ -96,8 +96,7 @@ def sharp_books(
     >>> sl.odds.sharp_books(history).select("bookmaker", "market").head(3).rows()
     [('pinnacle', '1x2'), ('pinnacle', 'total'), ('pinnacle', 'handicap')]
     """
-    if not isinstance(history, History):
-        raise SettingError("Books come from a History: pass your data to scoreline.read.")
+    check_history(history)
     books = sharpest(history.prices, closing, others, pinnacle_only)
     return with_fair(books.select(*PRICES), method)
 

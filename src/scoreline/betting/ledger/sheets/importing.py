@@ -1,9 +1,7 @@
 """Adding a sheet's bets to the record: all of them, or none."""
 
-import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -17,7 +15,7 @@ from scoreline.betting.ledger.sheets.rows import read_rows, without_totals
 from scoreline.betting.ledger.storage import OVERRIDES, BetTables
 from scoreline.betting.settlement import OUTCOMES
 from scoreline.history import History
-from scoreline.sources import Options, load_table, read_bytes
+from scoreline.sources import Options, load_table
 from scoreline.sources.batch import DateOrder
 from scoreline.sources.sheets.table import Table
 from scoreline.store.store import Store
@@ -76,11 +74,8 @@ def import_sheet(
     date_order: DateOrder | None,
     timezone: str | None,
 ) -> Added:
-    options = Options(date_order=date_order, timezone=timezone)
-    if isinstance(sheet, str | os.PathLike):
-        table = load_table(read_bytes(Path(sheet)), str(sheet), [*KEYS, *columns.values()])
-    else:
-        table = load_table(sheet, "The sheet")
+    options = Options.of(date_order=date_order, timezone=timezone)
+    table = load_table(sheet, "The sheet", [*KEYS, *columns.values()])
     headers = Headers(table, columns, ignore)
     table = without_totals(table, headers)
     rows = read_rows(table, headers, options.date_order, options.timezone)

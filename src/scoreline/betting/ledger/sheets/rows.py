@@ -9,7 +9,6 @@ import polars as pl
 
 from scoreline.betting.ledger.sheets import figures
 from scoreline.betting.ledger.sheets.headers import Headers
-from scoreline.errors import DataError
 from scoreline.history.schema import MOMENT
 from scoreline.sources.batch import DateOrder
 from scoreline.sources.sheets import cells
@@ -70,11 +69,7 @@ def without_totals(table: Table, headers: Headers) -> Table:
 def read_rows(
     table: Table, headers: Headers, order: DateOrder | None, zone: str | None
 ) -> list[Row]:
-    if table.overflow:
-        raise DataError(
-            f"{table.name}, row {table.overflow}: there are more cells than headers. "
-            "Put quotation marks round a cell that has a comma."
-        )
+    table.check_width()
     height = table.frame.height
 
     def texts(*roles: str) -> list[str]:
