@@ -1,14 +1,16 @@
-"""Many small football-data files parsed as one, which is several times faster than one by one."""
+"""football-data's files, read by Polars directly. Those with the same header are parsed as one."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
+from scoreline.arrays import Ints
 from scoreline.errors import DataError
 from scoreline.sources.batch import Batch, Options
 from scoreline.sources.limits import check_columns, check_rows, check_spread
@@ -19,8 +21,9 @@ from scoreline.sources.sheets.table import Table, distinct_headers, numbered
 
 
 def parse_alike(files: Mapping[str, bytes], options: Options) -> dict[str, Batch]:
-    """The batches of those files that share their header with another. The rest are left."""
+    """The batches of the files that are as the site publishes them. The rest are left."""
     alike: dict[bytes, dict[str, bytes]] = defaultdict(dict)
+    columns = {}
     for name, data in files.items():
         data = data.removeprefix(b"\xef\xbb\xbf")
         # With no quotes, each line is a row.
@@ -28,27 +31,49 @@ def parse_alike(files: Mapping[str, bytes], options: Options) -> dict[str, Batch
             with suppress(DataError):
                 text = data if data.isascii() else decode(data, name).encode()
                 header, _, body = text.partition(b"\n")
-                alike[header.rstrip(b",\r")][name] = body.removesuffix(b"\n") + b"\n"
-    batches: dict[str, Batch] = {}
+                check_columns(name, header.count(b",") + 1)
+                columns[name] = _headers(header)
+                alike[header.rstrip(b",\r")][name] = body if body[-1:] == b"\n" else body + b"\n"
     options = replace(options, date_order=options.date_order or "dmy")
-    for header, bodies in alike.items():
-        if len(bodies) < 2:
-            continue
-        try:
-            whole = parse_part(_table(header, bodies), "", options)
-        except DataError:
-            continue  # parsed alone, the file at fault is named
-        if whole.source == football_data.SOURCE and not (whole.set_aside or whole.quotes.height):
-            batches |= _split(whole, bodies)
-    return batches
+    return {
+        name: replace(batch, name=name, columns=columns[name])
+        for header, bodies in alike.items()
+        for name, batch in _parse(header, bodies, options)
+    }
 
 
-def _table(header: bytes, bodies: Mapping[str, bytes]) -> Table:
+@lru_cache(maxsize=256)
+def _headers(line: bytes) -> tuple[str, ...]:
+    return tuple(distinct_headers(line.decode().split(",")))
+
+
+def _parse(
+    header: bytes, bodies: Mapping[str, bytes], options: Options
+) -> Iterator[tuple[str, Batch]]:
+    lines = [body.count(b"\n") for body in bodies.values()]
+    try:
+        whole = parse_part(_table(header, bodies.values(), sum(lines)), "", options)
+    except DataError:
+        return  # parsed as any other file, the one at fault is named
+    if whole.source != football_data.SOURCE:
+        return
+    if len(bodies) == 1:
+        yield next(iter(bodies)), whole
+    elif whole.set_aside or whole.quotes.height:
+        for name, body in bodies.items():
+            yield from _parse(header, {name: body}, options)
+    else:
+        above = np.cumsum([0, *lines], dtype=np.uint32)
+        parts = zip(bodies, _cut(whole.matches, above), _cut(whole.prices, above), strict=True)
+        for name, matches, prices in parts:
+            if matches.height:
+                yield name, replace(whole, matches=matches, prices=prices)
+
+
+def _table(header: bytes, bodies: Iterable[bytes], lines: int) -> Table:
     """A row for each line. The site's files have stray cells after the last header."""
-    headers = distinct_headers(header.decode().split(","))
-    text = b"".join([header, b"\n", *bodies.values()])
-    lines = text.count(b"\n") - 1
-    check_columns("", len(headers))
+    headers = _headers(header)
+    text = b"".join([header, b"\n", *bodies])
     check_rows("", lines)
     check_spread("", lines, len(headers), len(text))
     schema = dict.fromkeys(headers, pl.String)
@@ -58,19 +83,7 @@ def _table(header: bytes, bodies: Mapping[str, bytes]) -> Table:
     return Table("", frame.slice(1), numbered(2, lines))
 
 
-def _split(whole: Batch, bodies: Mapping[str, bytes]) -> dict[str, Batch]:
-    above = np.cumsum([0, *(body.count(b"\n") for body in bodies.values())], dtype=np.uint32)
-    parts = zip(bodies, _cut(whole.matches, above), _cut(whole.prices, above), strict=True)
-    return {
-        name: replace(whole, name=name, matches=matches, prices=prices)
-        for name, matches, prices in parts
-        if matches.height
-    }
-
-
-def _cut(
-    frame: pl.DataFrame, above: "np.ndarray[tuple[int], np.dtype[np.uint32]]"
-) -> list[pl.DataFrame]:
+def _cut(frame: pl.DataFrame, above: Ints) -> list[pl.DataFrame]:
     rows = frame["row"].to_numpy()
     starts = rows.searchsorted(above + 2)
     own_rows = pl.Series("row", rows - above[:-1].repeat(np.diff(starts)))
