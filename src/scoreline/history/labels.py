@@ -37,18 +37,31 @@ def number_rows(columns: Sequence[pl.Series]) -> tuple[Ints, Ints]:
     return firsts, table[key]
 
 
+def positions(texts: pl.Series, distinct: pl.Series) -> Ints:
+    """Each text's position among the distinct ones, of which null may be one."""
+    if len(distinct) == 1:
+        return np.zeros(len(texts), dtype=np.uint32)
+    names = distinct.drop_nulls() if distinct.has_nulls() else distinct
+    codes = texts.cast(pl.Enum(names)).to_physical().to_numpy()
+    if distinct.has_nulls():
+        blank = distinct.to_list().index(None)
+        codes = np.where(np.isnan(codes), blank, codes + (codes >= blank))
+    return codes.astype(np.uint32)
+
+
 def _codes(column: pl.Series) -> tuple[Ints, int]:
     """Numbers from 0 that are equal where the values are, and a bound on them."""
     if column.dtype == pl.String:
         names = column.unique()
-        column = column.cast(pl.Enum(names.drop_nulls() if names.has_nulls() else names))
+        return positions(column, names), len(names)
     if column.dtype.is_float():
         return _dense(column.to_numpy())
-    physical = column.to_physical().cast(pl.Int64)
-    least = cast(int, physical.min()) - physical.has_nulls()
-    codes = (physical.fill_null(least) if physical.has_nulls() else physical).to_numpy() - least
-    size = int(codes.max()) + 1
-    return (codes, size) if size < 2**31 else _dense(codes)
+    numbers = (column if column.dtype.is_integer() else column.to_physical()).cast(pl.Int64)
+    least, most = cast(int, numbers.min()) - numbers.has_nulls(), cast(int, numbers.max())
+    if numbers.has_nulls():
+        numbers = numbers.zip_with(numbers.is_not_null(), pl.Series([least]))
+    codes = numbers.to_numpy() - least
+    return (codes, most - least + 1) if most - least < 2**31 else _dense(codes)
 
 
 def _dense(values: Ints | Floats) -> tuple[Ints, int]:

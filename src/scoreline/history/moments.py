@@ -16,6 +16,7 @@ DAY = 24 * HOUR
 
 # From kick-off until the result is safely known, without and with extra time.
 RESULT_DELAY, LONG_RESULT_DELAY = timedelta(minutes=135), timedelta(minutes=195)
+LAST_ADDED_MINUTE = 99  # a goal timed later than this is taken to be in extra time
 MOST_DAYS_APART = 3  # by which two sources may differ on the date of one match
 STALE_AFTER = timedelta(days=14)  # without a result, during a season
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -8,7 +8,6 @@ from scoreline.errors import DataError
 from scoreline.sources.batch import Batch, NoMatchesError, Options
 from scoreline.sources.readers import football_data, own, reader_of
 from scoreline.sources.sheets.files import Part, decode, is_json, is_packed, unpack
-from scoreline.sources.sheets.layout import split_cells
 from scoreline.sources.sheets.table import Table, header_key, named
 
 IGNORED = "ignored, as asked"
@@ -55,6 +54,8 @@ def parse_part(content: bytes | Table, name: str, options: Options) -> Batch:
         return _parse_table(read, options) if isinstance(read, Table) else _checked(read)
     if of_text := reader_of(text, "text"):
         return _checked(of_text.parse(text, name))
+    from scoreline.sources.sheets.layout import split_cells
+
     return _parse_table(split_cells(text, name, _expected(options)), options)
 
 

@@ -19,7 +19,6 @@ from scoreline.sources.sheets.table import named
 
 Record = dict[str, Any]
 
-LAST_ADDED_MINUTE = 99  # a goal timed later than this is taken to be in extra time
 
 _ALWAYS = ("row", "date", "country", "competition", "home", "away", "home_goals", "away_goals")
 _NIGHT = range(-1, 7)  # hours ahead of UTC at which nobody kicks off at 00:00 UTC

@@ -10,15 +10,21 @@ from scoreline.competitions import Competition
 from scoreline.text import unaccented
 
 
-def _words(*patterns: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(patterns)})\b")
+class _Words:
+    """Whole words to search for. They are compiled on first use, which most reads never make."""
+
+    def __init__(self, *patterns: str) -> None:
+        self._pattern = rf"\b(?:{'|'.join(patterns)})\b"
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return re.search(self._pattern, text) if text else None
 
 
-_FRIENDLY = _words(
+_FRIENDLY = _Words(
     r"friendl(y|ies)|pre ?season|all stars?|freundschaftsspiele?|testspiele?|amistosos?",
     r"amica(l|ux)|amichevol[ei]|vriendschappelijk|oefen(wedstrijd|duel)\w*",
 )
-_TIE = _words(
+_TIE = _Words(
     r"(semi|quarter|halb|viertel|achtel|sechzehntel|halve|kwart|achtste|demi|meias?) ?fina\w+",
     r"semis|quarters|sf|qf|r ?(16|32|64)|(round of|last|ronda de|runde der letzten) \d+",
     r"octavos|cuartos|dieciseisavos|oitav[ao]s|quart[ao]s|quarts?|huitiemes?|seiziemes?",
@@ -26,38 +32,38 @@ _TIE = _words(
     r"(third|3rd) place|(spiel um )?platz (3|drei)|tercer (puesto|lugar)|terceiro lugar",
     r"troisieme place|terzo posto|troostfinale",
 )
-_FINAL = _words(r"fina(l|ls|le|les|li|is)|endspiel")
-_LEG = _words(
+_FINAL = _Words(r"fina(l|ls|le|les|li|is)|endspiel")
+_LEG = _Words(
     r"legs?|replay|hinspiel|ruckspiel|match (aller|retour)|heenwedstrijd|terugwedstrijd",
     r"qualif\w+ (round|runde)|qualifikationsrunde|preliminar[ye]?|preliminaire|voorronde",
     r"(fase|ronda) previa|pre eliminatoria|\d vorrunde",
 )
-_QUALIFYING = _words(r"qualif\w+|clasificacion|kwalificatie")
-_PLAYOFF = _words(
+_QUALIFYING = _Words(r"qualif\w+|clasificacion|kwalificatie")
+_PLAYOFF = _Words(
     r"play ?(offs?|outs?|in)|barrages?|spareggi?o?|repechage|repesca(gem)?|liguilla",
     r"nacompetitie|relegationsspiele?|wild ?card|reclasificacion|decider|entscheidungsspiel",
 )
-_UP_OR_DOWN = _words(
+_UP_OR_DOWN = _Words(
     r"relegation|promotion|aufstieg|abstieg|descenso|ascenso|promocion|permanencia",
     r"rebaixamento|despromocao|promocao|retrocessione|promozione|degradatie|promotie",
 )
-_TITLE = _words(r"championship|meister|titulo|campeao|scudetto|salvezza|kampioens?")
-_SECTION = _words(r"group|round|gruppe|runde|grupo|fase|groupe|poule|girone|groep|ronde")
-_GROUP = _words(
+_TITLE = _Words(r"championship|meister|titulo|campeao|scudetto|salvezza|kampioens?")
+_SECTION = _Words(r"group|round|gruppe|runde|grupo|fase|groupe|poule|girone|groep|ronde")
+_GROUP = _Words(
     r"groups?|gruppen?(phase|spiele?)?|grupos?|groupes?|poules?|gironi|gruppo|girone [a-z]",
     r"groep(sfase)?|league (stage|phase|[a-d])|ligaphase|fase (de )?liga|phase de ligue",
     r"fase campionato|competitiefase",
 )
-_REGULAR = _words(
+_REGULAR = _Words(
     r"regular|reguliere?|regolare|grunddurchgang|hinrunde|ruckrunde|apertura|clausura",
     r"(meister|abstiegs|aufstiegs|qualifikations)(runde|gruppe)",
 )
-_MATCHDAY = _words(
+_MATCHDAY = _Words(
     r"match ?(day|week)|game ?week|week|md|gw|spieltag|jornada|fecha|rodada|journee|giornata",
     r"speel(dag|ronde)",
 )
-_ROUND = _words(r"round|runde|ronda|ronde|tour|turno")
-_CUP = _words(r"cup(en)?|\w*pokal\w*|copa|taca|coupe|coppa|beker|kupa(si)?", r"trophy|shield|vase")
+_ROUND = _Words(r"round|runde|ronda|ronde|tour|turno")
+_CUP = _Words(r"cup(en)?|\w*pokal\w*|copa|taca|coupe|coppa|beker|kupa(si)?", r"trophy|shield|vase")
 
 
 @lru_cache(maxsize=1 << 12)

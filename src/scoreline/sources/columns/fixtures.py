@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from scoreline import competitions
-from scoreline.history.labels import distinct_rows
+from scoreline.history.labels import distinct_rows, number_rows
 from scoreline.history.schema import KIND, SIDES, STAGE
 from scoreline.sources import rounds
 from scoreline.sources.batch import RAW_MATCHES, Options
@@ -216,13 +216,20 @@ def _is_league(competition: str, country: str | None) -> bool | None:
 
 def _names_the_venue(rows: pl.DataFrame) -> bool:
     """Whether `country` is where teams travel to, and not where they come from."""
-    hosts = set(rows.select("home", "country").drop_nulls().unique().rows())
+    hosts = _pairs(rows, "home", "country")
     homes = {team for team, _ in hosts}
     if 2 * len(homes.intersection(country for _, country in hosts)) > rows["country"].n_unique():
         return True
-    if "competition" in rows and rows.n_unique(["competition", "country"]) == rows.n_unique(
-        "competition"
-    ):
+    if "competition" in rows and not _varies(rows["country"], rows["competition"]):
         return False
-    visits = set(rows.select("away", "country").drop_nulls().unique().rows()) - hosts
+    visits = _pairs(rows, "away", "country") - hosts
     return 5 * len(homes.intersection(team for team, _ in visits)) > len(homes)
+
+
+def _pairs(rows: pl.DataFrame, *names: str) -> set[tuple[str, ...]]:
+    firsts, _ = number_rows([rows[name] for name in names])
+    return {pair for pair in rows[firsts, names].rows() if None not in pair}
+
+
+def _varies(column: pl.Series, within: pl.Series) -> bool:
+    return len(number_rows([within, column])[0]) > within.n_unique()

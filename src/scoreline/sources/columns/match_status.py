@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from scoreline.history.schema import SIDES
+from scoreline.history.schema import LISTING
 from scoreline.sources.columns.columns import Columns, ignoring_hint, mapping_hint
 from scoreline.sources.sheets import cells, statuses
 from scoreline.sources.sheets.scores import Written, ahead
@@ -57,8 +57,8 @@ def check_last_results(columns: Columns, matches: pl.DataFrame) -> None:
     goals = matches["home_goals"] + matches["away_goals"]
     if (last := matches["date"].filter(goals > 0).max()) is None:
         return
-    run = matches.filter((goals == 0) & (matches["date"] > last))
-    if run.height > _MOST_GOALLESS and run.n_unique(["date", *SIDES]) > _MOST_GOALLESS:
+    run = matches[((goals == 0) & (matches["date"] > last)).arg_true()]
+    if run.height > _MOST_GOALLESS and run.n_unique(LISTING) > _MOST_GOALLESS:
         columns.stop(
             f"all {run.height} results after {last!s} are 0-0, as if the matches were not played. "
             "Clear those scores, or add a status column that says played or scheduled.",

@@ -35,7 +35,9 @@ def read_table(table: Table, source: str, options: Options) -> Batch:
         prices, quotes = as_books(
             Quotes(columns, markets, table, matches, options).frame(), columns
         )
-    matches = matches.hstack(read_context(columns, table)).filter(table.rows.is_first_distinct())
+    matches = matches.hstack(read_context(columns, table))
+    if table.rows.n_unique() < matches.height:  # a JSON match has a row for each item of a list
+        matches = matches.filter(table.rows.is_first_distinct())
     readings = columns.all_readings()
     for header in headers:
         paired = f"home {header}" in readings

@@ -1,11 +1,16 @@
 """A table's prices as books on the three main markets, and as quotes on the rest."""
 
+from collections import Counter
+
+import numpy as np
 import polars as pl
 
-from scoreline.history.schema import conform
+from scoreline.arrays import Ints
+from scoreline.history.labels import distinct_rows, number_rows
+from scoreline.history.quotes import SELECTIONS
+from scoreline.history.schema import ODDS
 from scoreline.markets.base import FULL_TIME
 from scoreline.sources.batch import RAW_PRICES, RAW_QUOTES, no_prices, no_quotes
-from scoreline.sources.columns.bets import SELECTIONS
 from scoreline.sources.columns.columns import Columns
 
 _MOMENT = ("closing", "known_at", "pre_match", "local")
@@ -18,36 +23,51 @@ def as_books(quotes: pl.DataFrame, columns: Columns) -> tuple[pl.DataFrame, pl.D
     if quotes.is_empty():
         return no_prices(), no_quotes()
     quotes = _home_lines(_three_way(quotes), columns)
-    pick, odds, market = pl.col("selection"), pl.col("odds"), pl.col("market")
-    main = (pl.col("of") == "goals") & (pl.col("period") == FULL_TIME) & ~pl.col("lay")
+    column = _columns_in_books(quotes)
+    others = quotes.clear()
+    if not (main := column >= 0).all():
+        quotes, others, column = quotes.filter(main), quotes.filter(~main), column[main]
+    keys = [quotes[name] for name in ("book", "bookmaker", "market", "line", *_MOMENT)]
+    if again := (quotes["book"] < 0).any():  # a match's rows may price a selection several times
+        keys += quotes.select(pl.int_range(pl.len()).over(*_BOOK, "selection"))
+    firsts, book = number_rows(keys)
+    odds = np.full((len(ODDS), len(firsts)), np.nan)
+    np.fmax.at(odds.ravel(), column * len(firsts) + book, quotes["odds"].to_numpy())
+    rows = quotes["row"].to_numpy()
+    np.minimum.at(first_rows := rows[firsts], book, rows)
+    books = quotes[firsts].with_columns(
+        *(pl.Series(name, one, nan_to_null=True) for name, one in zip(ODDS, odds, strict=True)),
+        row=first_rows,
+    )
+    if again or books["row"].n_unique() < books["book"].n_unique():
+        books = books.unique(list(RAW_PRICES), keep="first", maintain_order=True)
+    if others.height:
+        others = others.unique(list(RAW_QUOTES), keep="first", maintain_order=True)
+    return _as_batch(books, RAW_PRICES), _as_batch(others, RAW_QUOTES)
+
+
+def _columns_in_books(quotes: pl.DataFrame) -> Ints:
+    """Each quote's position in `ODDS`, or -1 where it is no part of a book."""
+    names = ["of", "period", "lay", "market", "bookmaker", "fixed", "selection"]
+    bets, which = distinct_rows(quotes[names])
+    sides = Counter(bet[:-1] for bet in bets.rows())
     # A market of which the table only ever gives one side makes no books.
-    both = pick.n_unique().over("of", "period", "market", "lay", "bookmaker", "fixed") > 1
-    quotes = quotes.with_columns(
-        main=main & market.is_in(list(SELECTIONS)) & (both | (market == "1x2"))
-    )
-    # The rows of one match may price a selection several times.
-    again = pl.int_range(pl.len()).over(*_BOOK, "selection") if (quotes["book"] < 0).any() else 0
-    books = (
-        quotes.lazy()
-        .filter("main")
-        .with_columns(
-            again=again,
-            odds_1=pl.when(pick.is_in(["home", "over"])).then(odds),
-            odds_x=pl.when(pick == "draw").then(odds),
-            odds_2=pl.when(pick.is_in(["away", "under"])).then(odds),
-        )
-        .group_by(*_BOOK, "again", maintain_order=True)
-        .agg(pl.col("row").min(), pl.col("odds_1", "odds_x", "odds_2").max())
-        .collect()
-    )
-    return _as_batch(books, RAW_PRICES), _as_batch(quotes.filter(~pl.col("main")), RAW_QUOTES)
+    positions = [
+        SELECTIONS[bet[3]].index(bet[-1])
+        if bet[:3] == ("goals", FULL_TIME, False)
+        and bet[3] in SELECTIONS
+        and (sides[bet[:-1]] > 1 or bet[3] == "1x2")
+        else -1
+        for bet in bets.rows()
+    ]
+    return np.array(positions)[which]
 
 
 def _as_batch(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     """In an order that does not follow that of the table's columns."""
     if frame.is_empty():
-        return schema.to_frame()
-    frame = conform(frame.select(*schema), schema).unique(maintain_order=True)
+        return pl.DataFrame(schema=schema)
+    frame = pl.DataFrame([frame[name].cast(dtype) for name, dtype in schema.items()])
     return frame.sort([name for name in _ORDER if name in schema], maintain_order=True)
 
 
@@ -67,7 +87,7 @@ def _three_way(quotes: pl.DataFrame) -> pl.DataFrame:
 
 def _home_lines(quotes: pl.DataFrame, columns: Columns) -> pl.DataFrame:
     """An away price may have its own handicap or the home side's. The books' sums tell which."""
-    for market in quotes.filter("either")["market"].unique().sort():
+    for market in quotes["market"].filter(quotes["either"]).unique().sort():
         mine = pl.col("market") == market
         line = pl.when(mine & pl.col("either")).then(0.0 - pl.col("line")).otherwise("line")
         turned = quotes.with_columns(line=line)

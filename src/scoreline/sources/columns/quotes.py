@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Ints
-from scoreline.history.schema import MOMENT, SIDES
+from scoreline.history.schema import COUNT, MOMENT, PERIOD, SIDES
 from scoreline.markets.base import FULL_TIME
 from scoreline.sources.batch import EVERY_PRICE, Options
 from scoreline.sources.columns.bets import Bet, bet_of, line_kind
@@ -27,7 +27,7 @@ UNNAMED_BOOKMAKER = "own"
 USUAL_LINE = 2.5
 _TIMED = pl.Struct({"known_at": MOMENT, "local": pl.Boolean})
 _ROLES = {
-    "bookmaker": pl.String,
+    "bookmaker": pl.Categorical,
     "closing": pl.Boolean,
     "live": pl.Boolean,
     "lay": pl.Boolean,
@@ -36,11 +36,13 @@ _ROLES = {
 }
 _BET = pl.Schema(
     {
-        **dict.fromkeys(("of", "period", "market"), pl.String()),
+        "of": COUNT,
+        "period": PERIOD,
+        "market": pl.Categorical(),
         "fixed": pl.Float64(),
-        "selection": pl.String(),
+        "selection": pl.Categorical(),
         "laid": pl.Boolean(),
-        **dict.fromkeys(("timing", "named"), pl.String()),
+        **dict.fromkeys(("timing", "named"), pl.Categorical()),
         "sign": pl.Float64(),
         **dict.fromkeys(("either", "declared", "by_row"), pl.Boolean()),
     }
@@ -100,7 +102,9 @@ class Quotes:
             quotes = quotes.with_columns(book=number)
         timing, closing = pl.col("timing"), pl.col("closing")
         moment = pl.coalesce("priced_at", "updated_at").struct
-        return quotes.filter(~pl.col("live").fill_null(False)).select(
+        if quotes["live"].any():
+            quotes = quotes.filter(~pl.col("live").fill_null(False))
+        return quotes.select(
             *("row", "book", "of", "period", "market", "selection", "odds", "either"),
             pl.col("fixed").abs(),
             lay=pl.col("laid") | pl.col("lay").fill_null(False),
@@ -133,6 +137,8 @@ class Quotes:
         if not used:
             return pl.Series(role, [None], dtype).new_from_index(0, len(at))
         cells = pl.concat([self.qualifier(role, header).alias(role) for header in used])
+        if len(set(headers)) == 1:
+            return cells[at]
         starts = np.array([used.index(h) if h else np.nan for h in headers]) * len(self.matches)
         return cells.gather(pl.Series(starts[which] + at, nan_to_null=True).cast(pl.Int64))
 
@@ -198,7 +204,7 @@ class Quotes:
         if role == "line":
             return pl.Series(read_lines(table[header]), nan_to_null=True)
         if role == "bookmaker":
-            return table.convert(header, bookmaker, pl.String)
+            return table.convert(header, bookmaker, pl.Categorical)
         if role in ("closing", "live", "lay"):
             rule = {"closing": _is_closing, "live": is_live}.get(role, cells.flag)
             return table.convert(header, rule, pl.Boolean)

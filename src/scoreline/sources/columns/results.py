@@ -41,7 +41,7 @@ def read_results(
     """Goals after 90 minutes and at half-time, the winner of a level match, and the status."""
     if not columns.every(*goals.NAMES, "result", "winner"):
         return pl.DataFrame()
-    nothing = pl.repeat(None, matches.height, dtype=pl.String, eager=True)
+    nothing = pl.Series(dtype=pl.String).clear(matches.height)
     winner = _winners(table, columns["winner"], matches) if "winner" in columns else nothing
     result = table.convert(columns["result"], outcome, pl.String) if "result" in columns else winner
     for header in columns.every("note"):  # such as "Italy win on penalties"
@@ -68,13 +68,14 @@ def _sides(names: pl.Series, matches: pl.DataFrame) -> pl.Series:
 
 
 def _second_legs(columns: Columns, table: Table) -> pl.Series:
-    second = pl.repeat(False, table.rows.len(), eager=True)
+    second = np.zeros(len(table.rows), dtype=bool)
     for header in columns.every("leg", "round", "stage", "note"):
         numbered = ("2", "2.0", "2nd", "second") if header == columns.get("leg") else ()
-        texts = filter(None, table.distinct(header)[0])
-        marked = [text for text in texts if text.lower() in numbered or _SECOND_LEG.search(text)]
-        second |= table[header].is_in(marked).fill_null(False)
-    return second
+        distinct, codes = table.distinct(header)
+        texts = [cell or "" for cell in distinct]
+        marked = [text.lower() in numbered or bool(_SECOND_LEG.search(text)) for text in texts]
+        second |= np.array(marked, dtype=bool)[codes]
+    return pl.Series(second)
 
 
 def _deficits(matches: pl.DataFrame, second: pl.Series) -> pl.Series:

@@ -7,7 +7,6 @@ import polars as pl
 
 from scoreline.arrays import Bools, Ints
 from scoreline.history.schema import AVERAGE, BEST, EXCHANGE, MARKET, ODDS, QUOTE
-from scoreline.markets.catalogue import is_known, market_type
 from scoreline.sources.joining.expressions import arrays
 
 PINNACLE_STALE_FROM = date(2025, 7, 23)
@@ -90,6 +89,8 @@ def strays(prices: pl.DataFrame, fault: Ints) -> Ints:
 
 def quote_faults(quotes: pl.DataFrame) -> Ints:
     """What is wrong with each quote, or 0. A book is added up where it has all its selections."""
+    from scoreline.markets.catalogue import is_known, market_type
+
     known = {name: market_type(name) for name in quotes["market"].unique() if is_known(name)}
     odds, line, market = pl.col("odds"), pl.col("line"), pl.col("market")
     size, winners = (

@@ -46,7 +46,7 @@ class Clubs:
     def number(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The rows, with each side's club as a number."""
         home, away = np.array(self.groups.leader, dtype=np.int32)[self.sides.of_rows]
-        return rows.with_columns(_home=home, _away=away)
+        return rows.with_columns(pl.Series("_home", home), pl.Series("_away", away))
 
     def members(self, club: int) -> list[Side]:
         return [self.sides.all[member] for member in self.groups.members(club)]

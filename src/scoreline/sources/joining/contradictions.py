@@ -8,7 +8,7 @@ import polars as pl
 from scoreline.errors import DataError
 from scoreline.history.findings import Finding
 from scoreline.sources.batch import Batch
-from scoreline.sources.joining.expressions import CLUBS, IN_LEAGUE, arrays
+from scoreline.sources.joining.expressions import CLUBS, IN_LEAGUE, arrays, listed_twice
 
 _LEAST_SCORES = 10  # that two files both give, to judge them by
 _MANY, _MOST = 0.1, 0.5  # shares of those that differ: for a finding, and for a stop
@@ -37,7 +37,9 @@ def check_files(rows: pl.DataFrame, batches: Sequence[Batch], strict: bool) -> l
 
 
 def _scores(played: pl.DataFrame, batches: Sequence[Batch]) -> list[tuple[Finding, bool]]:
-    twice = played.filter(pl.Series(np.bincount(played["_match"])[played["_match"]] > 1))
+    if not (repeated := listed_twice(played)).any():
+        return []
+    twice = played.filter(repeated)
     score = ("home_goals", "away_goals")
     differs = pl.any_horizontal(pl.col(side) != pl.col(f"{side}2") for side in score)
     disputed = twice.filter(pl.struct(score).n_unique().over("_match") > 1)["_batch"]

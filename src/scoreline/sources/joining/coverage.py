@@ -54,7 +54,9 @@ def set_aside(rows: pl.DataFrame, batches: Sequence[Batch]) -> list[Finding]:
 
 def unplayed(matches: pl.DataFrame) -> list[Finding]:
     """Past matches with no goals, counted by season. The text names the latest."""
-    found = matches.filter(pl.col("status").is_in(["missing", "awarded", "drawn"]))
+    if not (past := matches["status"].is_in(["missing", "awarded", "drawn"])).any():
+        return []
+    found = matches.filter(past)
     seasons = found.group_by("status", *_SEASON, maintain_order=True).agg(
         pl.format("{} v {} on {}", "home", "away", "date").last().alias("text"),
         pl.col("home").append(pl.col("away")).unique().sort(),

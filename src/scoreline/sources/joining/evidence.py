@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from scoreline.groups import distinct
+from scoreline.history.labels import number_rows
 from scoreline.sources.joining.expressions import CLUBS, SCORED, SPAN, appearances
 from scoreline.teams import likeness
 
@@ -21,16 +22,17 @@ _MOST_COMPARISONS = 20_000_000
 
 def same_results(rows: pl.DataFrame) -> list[tuple[int, int]]:
     """Clubs in different files with the same results on the same days, against the same clubs."""
-    played = _overlapping(rows)
+    played = _overlapping(rows.select(*_COLUMNS, "country", "competition"))
     if played.is_empty():
         return []
-    played = played.filter(SCORED)
-    played = played.unique(("date", "_home", "_away"), keep="first", maintain_order=True)
-    played = played.select(*_COLUMNS, "country", "competition")
+    # Text as numbers, because the join below copies each row many times.
+    labels = pl.col("country", "competition").cast(pl.Categorical)
+    played = played.select(*_COLUMNS, labels).filter(SCORED)
+    played = played.unique(("date", *CLUBS), keep="first", maintain_order=True)
     on = ["date", "home_goals", "away_goals"]
-    if played.group_by(on).len()["len"].cast(pl.Int64).pow(2).sum() > _MOST_COMPARISONS:
+    if _comparisons(played, on) > _MOST_COMPARISONS:
         on.append("competition")
-        if played.group_by(on).len()["len"].cast(pl.Int64).pow(2).sum() > _MOST_COMPARISONS:
+        if _comparisons(played, on) > _MOST_COMPARISONS:
             return []
     twins = played.join(played, on=on, suffix="2").filter(
         pl.col("_batch") < pl.col("_batch2"),
@@ -150,3 +152,7 @@ def _overlapping(rows: pl.DataFrame) -> pl.DataFrame:
 def _days_played(rows: pl.DataFrame) -> dict[int, set[int]]:
     both = appearances(rows, pl.col("date").to_physical())
     return {club: set(days) for club, days in both.group_by("club").agg("date").rows()}
+
+
+def _comparisons(rows: pl.DataFrame, on: list[str]) -> int:
+    return int((np.bincount(number_rows(rows[on].get_columns())[1]) ** 2).sum())

@@ -1,5 +1,6 @@
 """What the steps of the join all ask of its rows. `_home` and `_away` are clubs' numbers."""
 
+import numpy as np
 import polars as pl
 
 from scoreline.arrays import Ints
@@ -31,3 +32,9 @@ def finding_about(rows: pl.DataFrame, kind: Kind, text: str) -> Finding:
     """With the rows' competitions and dates."""
     names = tuple(rows["competition"].unique().sort())
     return Finding(kind, text, names, (), *rows.select(**SPAN).row(0))
+
+
+def listed_twice(rows: pl.DataFrame) -> pl.Series:
+    """Whether another row has the same `_match`."""
+    number = rows["_match"].to_numpy()
+    return pl.Series(np.bincount(number)[number] > 1)

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
 from scoreline.history.findings import Finding
 from scoreline.history.schema import MOMENT, STATUS
 from scoreline.sources.batch import Batch
 from scoreline.sources.joining.conflicts import conflicts, overturned
-from scoreline.sources.joining.expressions import SCORED, score_code
+from scoreline.sources.joining.expressions import SCORED, listed_twice, score_code
 from scoreline.sources.joining.timing import final_whistle
 from scoreline.sources.readers import international
 
@@ -39,9 +38,7 @@ def merge(rows: pl.DataFrame, batches: Sequence[Batch], findings: list[Finding])
         xg_source=pl.when(both_xg).then("_source"),
         _late=pl.lit(None, MOMENT),
     )
-    number = rows["_match"].to_numpy()
-    repeated = pl.Series(np.bincount(number)[number] > 1)
-    if repeated.any():
+    if (repeated := listed_twice(rows)).any():
         combined = _combine(rows.filter(repeated), batches, findings)
         rows = pl.concat([rows.filter(~repeated), combined.select(rows.columns)])
     status = (

@@ -15,7 +15,6 @@ from scoreline.sources.batch import Batch
 from scoreline.sources.joining.clubs import Clubs
 from scoreline.sources.joining.expressions import appearances
 from scoreline.sources.joining.stages import cup_stage
-from scoreline.sources.readers import understat
 from scoreline.teams import fold
 
 UNNAMED = "League"
@@ -65,7 +64,7 @@ def place_unnamed(rows: pl.DataFrame, clubs: Clubs, batches: Sequence[Batch]) ->
     members = appearances(sets, "date", "_set").group_by("_set").agg(pl.col("club").unique())
     labels = _labels_nearby(rows, sets)
     for key, numbers in members.rows():
-        if batches[key // size].source == understat.SOURCE and (top := _top_tier(numbers, clubs)):
+        if batches[key // size].source == "understat" and (top := _top_tier(numbers, clubs)):
             labels[key] = top
     labels |= _plain_names({k: v for k, v in members.rows() if k not in labels}, size, batches)
     placed = _frame([labels[key] for key in sets["_set"]])

@@ -35,7 +35,8 @@ def _seasons(part: pl.DataFrame) -> tuple[list[str], Ints]:
     known = lookup(part.item(0, "competition"))
     calendar = known.calendar if known else None
     stated = part["season"]
-    if calendar is False and stated.count():  # a bare year may be the first or the last
+    # A bare year may be the first or the last of a winter season.
+    if calendar is False and any(name and "/" not in name for name in stated.unique()):
         stated = stated.set(~stated.str.contains("/", literal=True).fill_null(True), None)
     if not stated.has_nulls():
         return encode(stated)

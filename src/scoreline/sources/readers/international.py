@@ -6,6 +6,7 @@ import polars as pl
 
 from scoreline.competitions import INTERNATIONAL
 from scoreline.errors import DataError
+from scoreline.history.moments import LAST_ADDED_MINUTE
 from scoreline.history.schema import KIND, LISTING, SIDES, STAGE, STATUS
 from scoreline.sources.batch import Batch, Options
 from scoreline.sources.home_away import side_of
@@ -17,7 +18,6 @@ from scoreline.sources.published import (
     find_fields,
     with_added_columns,
 )
-from scoreline.sources.records import LAST_ADDED_MINUTE
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.dates import read_dates
 from scoreline.sources.sheets.table import Table, tidy

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from scoreline.competitions import identify, lookup
+from scoreline.history.moments import LAST_ADDED_MINUTE
 from scoreline.sources import grounds, rounds
 from scoreline.sources.batch import Batch
-from scoreline.sources.records import LAST_ADDED_MINUTE, Record, decided, gather, label, pair, when
+from scoreline.sources.records import Record, decided, gather, label, pair, when
 from scoreline.sources.sheets.scores import Pair
 
 SOURCE = "openligadb"

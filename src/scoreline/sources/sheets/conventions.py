@@ -62,9 +62,9 @@ def _without_captions(
     """Drop a row such as "Total" or "Round 2": it has no date, and names no team that plays."""
     home, away = (table[side] for side in sides)
     whole = home.is_not_null() & away.is_not_null()
-    dated = table[date].str.contains(r"\d").fill_null(False)
     if whole.all() or not whole.any():
         return table
+    dated = table[date].str.contains(r"\d").fill_null(False)
     teams = pl.concat([home.filter(whole), away.filter(whole)]).unique().implode()
     caption = ~whole & ~dated & ~home.fill_null(away).is_in(teams).fill_null(False)
     set_aside["rows with no teams"] += caption.arg_true().len()

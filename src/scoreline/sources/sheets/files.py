@@ -11,8 +11,7 @@ import polars as pl
 from scoreline.errors import DataError
 from scoreline.sources import limits
 from scoreline.sources.batch import NoMatchesError
-from scoreline.sources.sheets import nested, workbooks
-from scoreline.sources.sheets.layout import split_cells
+from scoreline.sources.sheets import workbooks
 from scoreline.sources.sheets.table import Table, distinct_headers, header_key, numbered, tidy
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -42,9 +41,11 @@ def load_table(data: Any, name: str, expect: Iterable[str] = ()) -> Table:
 def _table(name: str, content: bytes | Table, expect: Collection[str]) -> Table:
     if isinstance(content, Table):
         return content
+    from scoreline.sources.sheets import layout, nested
+
     text = decode(content, name)
     if not is_json(text, name):
-        return split_cells(text, name, expect)
+        return layout.split_cells(text, name, expect)
     document = nested.load_json(text, name)
     found = nested.records(
         document, name, lambda paths: any(header_key(p) in expect for p in paths)
@@ -157,6 +158,8 @@ def _table_of_frame(given: Any, name: str) -> Table:
     if isinstance(given, pl.DataFrame | pl.LazyFrame):
         frame = given.lazy().collect()
         if any(dtype.is_nested() for dtype in frame.dtypes):
+            from scoreline.sources.sheets import nested
+
             return nested.flatten(frame.to_dicts(), name)
         return _as_text(frame, name)
     if not hasattr(given, "to_csv"):

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 
-import numpy as np
 import polars as pl
 
 from scoreline.odds.formats import parse_odds
@@ -92,9 +91,9 @@ class Cells:
     def __init__(self, table: Table, header: str) -> None:
         column = table[header]
         column = column.drop_nulls() if column.has_nulls() else column
-        self.counts = _spread(column)
+        self.counts = _sample(column)
         if 4 * self.counts.total() < min(len(column), _SAMPLE):  # mostly NA, or the like
-            self.counts = _spread(column.filter(~column.str.to_lowercase().is_in(BLANKS)))
+            self.counts = _sample(column.filter(~column.str.to_lowercase().is_in(BLANKS)))
         self._shares: dict[str, float] = {}
 
     def __bool__(self) -> bool:
@@ -125,9 +124,8 @@ class Cells:
         return all(re.fullmatch(r"[+-]?\d+([.,]0*)?", text) for text in self.counts)
 
 
-def _spread(column: pl.Series) -> Counter[str]:
-    at = pl.Series(np.arange(0, len(column), len(column) // _SAMPLE + 1, dtype=np.uint32))
-    counts = Counter(column[at].to_list())
+def _sample(column: pl.Series) -> Counter[str]:
+    counts = Counter(column.gather_every(len(column) // _SAMPLE + 1).to_list())
     return Counter({text: n for text, n in counts.items() if text.lower() not in BLANKS})
 
 

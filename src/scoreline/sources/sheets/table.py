@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from typing import Any, NoReturn, TypeVar
@@ -12,6 +12,7 @@ import polars as pl
 
 from scoreline.arrays import Ints
 from scoreline.errors import DataError
+from scoreline.history.labels import positions
 from scoreline.teams import fold
 
 T = TypeVar("T")
@@ -88,13 +89,7 @@ class Table:
         if header not in self._distinct:
             column = self[header].cast(pl.String)
             unique = column.unique(maintain_order=True)
-            cells = unique.to_list()
-            texts = unique.drop_nulls() if column.has_nulls() else unique
-            codes = column.cast(pl.Enum(texts)).to_physical().cast(pl.UInt32).to_numpy()
-            if column.has_nulls():
-                blank = cells.index(None)
-                codes = np.where(np.isnan(codes), blank, codes + (codes >= blank))
-            self._distinct[header] = cells, codes.astype(np.uint32, copy=False)
+            self._distinct[header] = unique.to_list(), positions(column, unique)
         return self._distinct[header]
 
     def each(self, header: str, parse: Callable[[str], T]) -> list[T | None]:
@@ -128,7 +123,7 @@ class Table:
     ) -> pl.Series:
         """A column, parsed by a function that raises `ValueError("which is not ...")`."""
         values = pl.Series(header, self.values(header, parse, set_aside), dtype)
-        return values.gather(pl.Series(self.distinct(header)[1]))
+        return values[self.distinct(header)[1]]
 
     def counts(
         self,
@@ -176,26 +171,31 @@ def unread(cells: pl.Series, cast: pl.Series) -> Ints:
     if cast.null_count() == cells.null_count():
         return np.empty(0, dtype=np.intp)
     failed = cast.is_null()
-    filled = (cells.filter(failed) != "").fill_null(False).to_numpy()
+    filled = cells.filter(failed).str.len_bytes().to_numpy() > 0
     return np.flatnonzero(failed.to_numpy())[filled] if filled.any() else np.empty(0, np.intp)
 
 
 def tidy(table: Table) -> Table:
     """Trim the cells, and drop empty rows, unnamed empty columns and repeats of the header."""
-    if not table.frame.width:
+    height, headers = table.frame.height, table.frame.columns
+    if not headers:
         return table
-    text = pl.all().str.strip_chars()
-    frame = table.frame.select(pl.when(text != "").then(text))
-    empty = [c.name for c in frame if c.name.startswith("column ") and c.null_count() == len(c)]
-    frame = frame.drop(empty[: frame.width - 1])
-    echoes = pl.sum_horizontal(
-        pl.nth(n).is_in([header, header.lower(), header.upper(), header.title()])
-        for n, header in enumerate(frame.columns)
+    # All the cells as one column, because each Polars call has a fixed cost.
+    text = pl.concat(table.frame.get_columns()).cast(pl.String).str.strip_chars()
+    filled = text.is_not_null() & (text != "")
+    text = text.zip_with(filled, text.clear(1))
+    columns = [text.slice(n * height, height).alias(name) for n, name in enumerate(headers)]
+    used = [one for one in columns if one.count() or not one.name.startswith("column ")]
+    repeats = np.zeros(height, dtype=np.int16)
+    for column in used:
+        name = column.name
+        for spelling in {name, name.lower(), name.upper(), name.title()}:
+            if (same := column == spelling).any():
+                repeats[same.arg_true()] += 1
+    keep = filled.to_numpy().reshape(len(headers), height).any(axis=0) & (repeats < 2)
+    return replace(table, frame=pl.DataFrame(used or columns[-1:]), _distinct={}).filter(
+        pl.Series(keep)
     )
-    keep = frame.select(
-        pl.any_horizontal(pl.all().is_not_null()) & (echoes < 2).fill_null(True)
-    ).to_series()
-    return Table(table.name, frame, table.rows, table.overflow).filter(keep)
 
 
 def numbered(first: int, size: int) -> pl.Series:

@@ -8,7 +8,6 @@ import polars as pl
 
 from scoreline.errors import DataError
 from scoreline.sources.limits import check_rows, check_spread
-from scoreline.sources.sheets.layout import from_cells
 from scoreline.sources.sheets.table import Table
 
 if TYPE_CHECKING:
@@ -19,6 +18,8 @@ MARKERS = frozenset(["xl/workbook.xml", "xl/workbook.bin", "content.xml"])
 
 def sheets(data: bytes, name: str, expect: Collection[str]) -> Iterator[tuple[str, Table]]:
     import fastexcel
+
+    from scoreline.sources.sheets.layout import from_cells
 
     try:
         workbook = fastexcel.read_excel(data)
