@@ -265,6 +265,17 @@ def test_a_result_after_today_is_named():
         assert len(history.results) == 55 and "row 14" in history.notes[0]
 
 
+def test_many_results_after_today_are_counted():
+    league = season(1)
+    late = league.with_columns(
+        league["date"].scatter(range(6, 56), league["date"][6:].dt.offset_by("70y"))
+    )
+    history = assemble([batch("a", late, "fbref")])
+    counts = [found.count for found in history.findings if found.kind == "future-result"]
+    assert (len(history.results), counts) == (6, [1, 1, 1, 1, 46])
+    assert "a has 46 more" in history.notes[0]
+
+
 def test_a_postponed_match_keeps_its_first_date(sheets):
     played = HEAD + "2024-03-02,A,B,1,0\n2024-03-09,B,C,2,2\n"
     history = sheets(HEAD + "2024-02-10,A,B,,\n2024-03-08,B,C,,\n", played)

@@ -319,3 +319,10 @@ def test_the_import_command(run, sheet, tmp_path):
     assert "one of the inputs" in run("matches", *where, "--output", where[1])[2]
     assert "no import 7" in run("import", "--undo", 7, *where)[2]
     assert "Undid import 1" in run("import", "--undo", 1, *where)[1]
+
+
+def test_inputs_and_named_columns_are_taken_as_by_read(store, sheet, tmp_path):
+    sheet("a.csv", "2024-01-06,Ash,Birch,1,0")
+    with pytest.raises(sl.SettingError, match="No file has the column 'wnid'"):
+        store.add(tmp_path / "a.csv", pre_match="wnid")
+    assert store.add(tmp_path.glob("*.csv")).added == 1

@@ -156,3 +156,54 @@ def test_a_column_that_is_read_no_more_leaves_every_region(data, store, sheet):
     assert store.history().context == ["wind"]
     store.add(own, ignore="wind")
     check(store, league, own)
+
+
+def _season(data, code):
+    return pl.read_csv(data / f"football-data/{code}/E0.csv", infer_schema=False)
+
+
+@pytest.fixture
+def seasons(data, store, tmp_path, monkeypatch):
+    """Five seasons, each a chunk. The last is a file that has its first 200 matches."""
+    monkeypatch.setattr(chunks, "_LEAST_MATCHES", 150)
+    _season(data, "2324").head(200).write_csv(latest := tmp_path / "E0.csv")
+    store.add(*(files := [*england(data, "1920", "2021", "2122", "2223"), latest]))
+    return files
+
+
+def test_a_longer_version_joins_only_the_last_seasons(data, store, seasons, work, clock):
+    clock("2024-02-01")
+    table = _season(data, "2324").head(210)
+    first = pl.int_range(pl.len()) == 0  # Burnley 0-3 Man City
+    table.with_columns(FTAG=pl.when(first).then(pl.lit("4")).otherwise("FTAG")).write_csv(
+        seasons[-1]
+    )
+    report = store.add(seasons[-1])
+    assert (report.added, report.corrected, report.removed) == (10, 1, 0)
+    assert work == {"matches": [380 + 200, 380 + 210], "prices": [210]}
+    check(store, *seasons)
+    for day, goals in (("2024-01-20", 3), ("2024-02-20", 4)):
+        matches = store.history().as_of(day).matches
+        assert matches.filter(date=pl.date(2023, 8, 11))["away_goals"].to_list() == [goals]
+    assert store.undo().removed == 10
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_late_change_equals_the_files(data, store, seasons, tmp_path, seed):
+    rng, table = np.random.default_rng(seed), _season(data, "2324")
+    changes = [
+        table.slice(200, 9),
+        table.slice(190, 20)
+        .with_columns(FTHG=pl.lit("7"), HTHG=pl.lit("0"))
+        .tail(11),  # a conflict
+        table.slice(220, 9).with_columns(pl.lit(None).alias(n) for n in ("FTHG", "FTAG")),
+        table.slice(230, 9).with_columns(pl.col("HomeTeam") + " FC"),
+        table.slice(240, 9).with_columns(Div=pl.lit("E1")),
+        table.slice(250, 9).with_columns(B365H=pl.lit("0.5")),
+        _season(data, "2425").filter(HomeTeam="Arsenal", AwayTeam="Wolves"),
+    ]
+    for n in rng.permutation(len(changes)):
+        changes[n].write_csv(path := tmp_path / f"{n}.csv")
+        store.add(path)
+        seasons.append(path)
+        check(store, *seasons)

@@ -8,18 +8,18 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from scoreline.arrays import Ints
 from scoreline.history.findings import Finding, from_json, to_json
 from scoreline.sources import Batch
 from scoreline.sources.joining.prices import join_prices
 from scoreline.store.arrivals import digest
 from scoreline.store.blobs import pack
 from scoreline.store.layout import Layout
+from scoreline.store.shards import CHUNK
 
 _LEAST_MATCHES = 2000
 
 
-def number_chunks(matches: pl.DataFrame) -> Ints:
+def number_chunks(matches: pl.DataFrame) -> pl.Series:
     """The chunk of each of a region's matches. Later seasons do not move those of earlier ones."""
     start = pl.col("date").min().over("competition", "season").dt.year()
     years = matches.select(start).to_series().to_numpy()
@@ -29,8 +29,7 @@ def number_chunks(matches: pl.DataFrame) -> Ints:
             (chunk + 1, count) if count and size >= _LEAST_MATCHES else (chunk, size + count)
         )
         chunk_of_year.append(chunk)
-    chunks: Ints = np.take(chunk_of_year, years - years.min())
-    return chunks
+    return pl.Series(CHUNK, np.take(chunk_of_year, years - years.min()), pl.UInt16)
 
 
 def key_of(facts: pl.DataFrame, layout: Layout) -> str:

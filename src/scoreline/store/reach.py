@@ -8,6 +8,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 
 import polars as pl
 
@@ -29,6 +30,10 @@ def batch_keys(numbers: Iterable[int]) -> set[str]:
     return {f"batch:{number}" for number in numbers}
 
 
+def batches_of(keys: Iterable[str]) -> set[int]:
+    return {int(key[6:]) for key in keys if key.startswith("batch:")}
+
+
 def competition_keys(names: Iterable[str]) -> set[str]:
     return {f"competition:{teams.fold(name)}" for name in names}
 
@@ -48,30 +53,40 @@ def keys_of(spellings: pl.DataFrame, matches: pl.DataFrame) -> set[str]:
 class Reach:
     """The shards that a change touches, and the join of their batches as they are now."""
 
-    def __init__(self, db: sqlite3.Connection, layout: Layout, strict: bool) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, layout: Layout, strict: bool, everything: bool
+    ) -> None:
         self._db, self._layout, self._strict = db, layout, strict
         self._rulings = rulings.load(db)
         stored = db.execute("SELECT id, keys FROM shards")
         self._others = {shard: set(json.loads(keys)) for shard, keys in stored}
         self.touched: set[int] = set()
         self.numbers: list[int] = []  # of the batches that were joined, in order
-
-    def join(self, everything: bool) -> Linked | None:
-        """The matches, without their prices. None where there are none."""
-        layout = self._layout
-        if self._others and not everything:
+        if everything:
+            self._touch_all()
+        elif self._others:
             changed = [layout.matches(n).matches for n in layout.changed if n in layout.kept]
             names = {name for rows in changed for side in SIDES for name in rows[side]}
             self._touch({NO_COUNTRY, *batch_keys(layout.changed), *_name_keys(names)})
-            # Some files can be joined only with others, so an error counts only for all of them.
-            with suppress(ScorelineError):
-                while self._others:
-                    linked = self._link()
-                    if not (linked and self._touch(self._keys_beyond(linked))):
-                        return linked
+
+    def join(self) -> Linked | None:
+        """The matches, without their prices. None where there are none."""
+        # Some files can be joined only with others, so an error counts only for all of them.
+        with suppress(ScorelineError):
+            while self._others:
+                linked = self._link_touched()
+                if not (linked and self._touch(self._keys_beyond(linked))):
+                    return linked
+        self._touch_all()
+        return self._link_touched()
+
+    def link(self, layout: Layout, numbers: Sequence[int], **options: Any) -> Linked:
+        batches = [layout.matches(number) for number in numbers]
+        return link(batches, **{"strict": self._strict, **self._rulings, **options})
+
+    def _touch_all(self) -> None:
         self.touched |= self._others.keys()
         self._others = {}
-        return self._link()
 
     def _touch(self, keys: set[str]) -> bool:
         found = [shard for shard, own in self._others.items() if not own.isdisjoint(keys)]
@@ -80,18 +95,14 @@ class Reach:
             self._touch({key for shard in found for key in self._others.pop(shard)})
         return bool(found)
 
-    def _link(self) -> Linked | None:
+    def _link_touched(self) -> Linked | None:
         elsewhere = self._elsewhere()
         self.numbers = [number for number in self._layout.kept if number not in elsewhere]
-        return self._linked(self.numbers, self._strict) if self.numbers else None
-
-    def _linked(self, numbers: Sequence[int], strict: bool) -> Linked:
-        return link([self._layout.matches(n) for n in numbers], strict=strict, **self._rulings)
+        return self.link(self._layout, self.numbers) if self.numbers else None
 
     def _elsewhere(self) -> set[int]:
         """The batches of the untouched shards."""
-        keys = (key.partition(":") for own in self._others.values() for key in own)
-        return {int(number) for kind, _, number in keys if kind == "batch"}
+        return batches_of(key for own in self._others.values() for key in own)
 
     def _keys_beyond(self, linked: Linked) -> set[str]:
         """The keys of a join, with those of the clubs that its clubs with no country may be."""
@@ -131,7 +142,7 @@ class Reach:
         if not others:
             return set()
         order = [number for number in self._layout.kept if number in numbers | others]
-        names = self._linked(order, strict=False).names
+        names = self.link(self._layout, order, strict=False).names
         spelt = linked.names.filter(pl.col("team").is_in(countryless.implode()))["spelling"]
         clubs = names.filter(pl.col("spelling").is_in(spelt.implode()))["team"]
         return _name_keys(names.filter(pl.col("team").is_in(clubs.implode()))["spelling"])

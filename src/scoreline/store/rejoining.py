@@ -14,33 +14,43 @@ from scoreline.sources import Linked
 from scoreline.store import chunks, shards, superseded
 from scoreline.store.layout import Layout
 from scoreline.store.reach import Reach, batch_keys, competition_keys, keys_of
+from scoreline.store.recent import Recent, join_recent
 from scoreline.store.shards import CHUNK, Shard
 
 
 class Rejoin:
     """The regions that a change touches, `before` and `after` it. `save` stores the new ones.
 
-    Both histories leave out the prices that have not changed, and are None if they are empty.
+    Both histories leave out the prices that have not changed, and may leave out the earlier
+    seasons. They are None if they are empty.
     """
 
     def __init__(
         self, db: sqlite3.Connection, layout: Layout, *, strict: bool, everything: bool
     ) -> None:
         self._db, self._layout = db, layout
-        reach = Reach(db, layout, strict)
-        self.linked = reach.join(everything)
-        self._touched, self._numbers = reach.touched, pl.Series(reach.numbers, dtype=pl.Int64)
         self._stored, self._fresh = shards.chunk_keys(db), [[PRICES.to_frame(), QUOTES.to_frame()]]
-        self._shards = list(self._split(self.linked)) if self.linked else []
-        kept = {key for shard in self._shards for key in shard.chunks}
-        self.before = shards.load(db, self._touched, shards.findings(db, self._touched), kept)
-        notes = in_order(found for shard in self._shards for found in shard.findings)
-        self.after = None
+        reach = Reach(db, layout, strict, everything)
+        recent = None if everything else join_recent(db, layout, reach)
+        self.linked = recent.linked if recent else reach.join()
+        self._numbers = pl.Series((recent or reach).numbers, dtype=pl.Int64)
+        self._touched, self._shards, self.after = reach.touched, [], None
         if self.linked:
-            prices, quotes = map(pl.concat, zip(*self._fresh, strict=True))
-            self.after = History(
-                self.linked.history.matches, prices, other_quotes=quotes, notes=notes
+            matches = recent.after if recent else self.linked.history.matches
+            self._shards = [self._extended(recent)] if recent else list(self._split(self.linked))
+            # The matches and names under which replaced facts are looked up.
+            self._whole = (
+                (self._shards[0].matches, recent.rest.spellings)
+                if recent
+                else (matches, self.linked.names)
             )
+            prices, quotes = map(pl.concat, zip(*self._fresh, strict=True))
+            notes = in_order(found for shard in self._shards for found in shard.findings)
+            self.after = History(matches, prices, other_quotes=quotes, notes=notes)
+        touched = self._touched
+        old = dict.fromkeys(touched, recent.before) if recent else shards.matches_of(db, touched)
+        kept = {key for shard in self._shards for key in shard.chunks}
+        self.before = shards.load(db, old, shards.findings(db, touched), kept)
 
     def matches_in(self, batches: set[int]) -> pl.Series:
         """The ids in `after` of the matches that some stored batches list."""
@@ -51,11 +61,28 @@ class Rejoin:
     def save(self) -> None:
         db = self._db
         db.executemany("DELETE FROM shards WHERE id = ?", [(shard,) for shard in self._touched])
-        replaced = superseded.load(db, self.linked, shards.homes(db)) if self.linked else None
+        replaced = superseded.load(db, *self._whole, shards.homes(db)) if self.linked else None
         for shard in self._shards:
-            shards.add(db, shard._replace(superseded=replaced))
+            shards.add(db, shard, replaced)
         chunks.drop_unused(db)
         self._layout.save(db)
+
+    def _extended(self, recent: Recent) -> Shard:
+        """The stored region, with its latest seasons replaced."""
+        rest, facts = recent.rest, self._price_facts(recent.linked)
+        own = recent.after.with_columns(chunks.number_chunks(recent.after))
+        rows = facts.filter(facts["match_id"] >= own["match_id"][0])
+        priced = [*rest.chunks, *self._chunks(own, rows)]
+        own = own.drop("match_id").with_columns(pl.col(CHUNK) + len(rest.chunks))
+        return rest._replace(
+            matches=pl.concat([rest.matches, own]).with_row_index("match_id"),
+            findings=[*rest.findings, *chunks.findings(self._db, priced)],
+            chunks=priced,
+        )
+
+    def _price_facts(self, linked: Linked) -> pl.DataFrame:
+        facts = linked.price_facts
+        return facts.with_columns(_batch=self._numbers.gather(facts["_batch"]))
 
     def _split(self, linked: Linked) -> Iterator[Shard]:
         matches, spellings = linked.history.matches, linked.names
@@ -66,9 +93,7 @@ class Rejoin:
         if len(names) > 1:
             sides = pl.concat(matches.select(team=side, region=region) for side in SIDES)
             clubs = dict(sides.unique("team").rows())
-        facts = linked.price_facts.with_columns(
-            _batch=self._numbers.gather(linked.price_facts["_batch"])
-        )
+        facts = self._price_facts(linked)
         owners = [_owner(found, home, clubs) for found in linked.history.findings]
         # What belongs to no region is kept with the first, and ties it to all the others.
         unplaced = set(self._numbers) - set(self._numbers.gather(linked.rows["batch"].unique()))
@@ -81,7 +106,7 @@ class Rejoin:
                 own = matches.filter(region == number)
                 own = own.drop(name for name in linked.history.context if not own[name].count())
             rows = facts.filter(region.gather(facts["match_id"]) == number)
-            own = own.with_columns(pl.Series(CHUNK, chunks.number_chunks(own), pl.UInt16))
+            own = own.with_columns(chunks.number_chunks(own))
             priced = list(self._chunks(own, rows))
             pairs = zip(linked.history.findings, owners, strict=True)
             found = [one for one, owner in pairs if (owner or 0) == number]
@@ -89,7 +114,7 @@ class Rejoin:
             keys = keys_of(teams, own) | batch_keys({*rows["_batch"].unique(), *unplaced})
             keys |= competition_keys(name for one in found for name in one.competitions)
             found += chunks.findings(self._db, priced)
-            yield Shard(own, None, teams, found, keys, linked.kinds, priced)
+            yield Shard(own, teams, found, keys, linked.kinds, priced)
 
     def _chunks(self, matches: pl.DataFrame, facts: pl.DataFrame) -> Iterator[str]:
         """The keys of a region's chunks. Those that are not yet stored are joined."""

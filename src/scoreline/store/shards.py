@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -29,7 +29,6 @@ class Shard(NamedTuple):
     """One region, ready to be stored."""
 
     matches: pl.DataFrame  # with `CHUNK`
-    superseded: pl.DataFrame | None
     spellings: pl.DataFrame
     findings: Sequence[Finding]
     keys: Collection[str]
@@ -37,8 +36,8 @@ class Shard(NamedTuple):
     chunks: Sequence[str]
 
 
-def add(db: sqlite3.Connection, shard: Shard) -> None:
-    matches, replaced = shard.matches, shard.superseded
+def add(db: sqlite3.Connection, shard: Shard, replaced: pl.DataFrame | None) -> None:
+    matches = shard.matches
     ids = matches["match_id"]
     if replaced is not None:
         replaced = replaced.filter(pl.col("match_id").is_in(ids.implode()))
@@ -56,6 +55,20 @@ def add(db: sqlite3.Connection, shard: Shard) -> None:
     )
 
 
+def read(db: sqlite3.Connection, shard: int) -> Shard:
+    """Its matches have no `match_id`."""
+    row = db.execute("SELECT * FROM shards WHERE id = ?", (shard,)).fetchone()
+    lists = (json.loads(row[name]) for name in ("keys", "kinds", "chunks"))
+    return Shard(
+        unpack(row["matches"]), unpack(row["spellings"]), from_json(row["findings"]), *lists
+    )
+
+
+def matches_of(db: sqlite3.Connection, shards: Collection[int]) -> dict[int, pl.DataFrame]:
+    query = "SELECT matches FROM shards WHERE id = ?"
+    return {shard: unpack(db.execute(query, (shard,)).fetchone()[0]) for shard in sorted(shards)}
+
+
 def history(db: sqlite3.Connection, competition: str | None, prices: bool) -> History | None:
     """All regions, or that of one competition. None where nothing is stored."""
     found = homes(db)
@@ -63,21 +76,21 @@ def history(db: sqlite3.Connection, competition: str | None, prices: bool) -> Hi
     if competition and found:
         chosen = {found[competitions.resolve(competition, sorted(found))]}
     notes = findings(db, set(found.values()))
-    return load(db, chosen, notes, without=() if prices else chunk_keys(db))
+    return load(db, matches_of(db, chosen), notes, without=() if prices else chunk_keys(db))
 
 
 def load(
     db: sqlite3.Connection,
-    shards: Collection[int],
-    notes: Sequence[Finding] = (),
-    without: Collection[str] = (),
+    shards: Mapping[int, pl.DataFrame],
+    notes: Sequence[Finding],
+    without: Collection[str],
 ) -> History | None:
-    """Some shards as one history, `without` the prices of some chunks."""
+    """Some shards' matches, or their last chunks', `without` the prices of some chunks."""
     if not shards:
         return None
-    query = "SELECT chunks, superseded, matches FROM shards WHERE id = ?"
-    stored = [db.execute(query, (shard,)).fetchone() for shard in sorted(shards)]
-    frames = [unpack(row["matches"]) for row in stored]
+    query = "SELECT size, chunks, superseded FROM shards WHERE id = ?"
+    stored = [db.execute(query, (shard,)).fetchone() for shard in shards]
+    frames = list(shards.values())
     matches = pl.concat(frames, how="diagonal_relaxed").drop(CHUNK).with_row_index("match_id")
     ids = np.arange(matches.height)
     if len(frames) > 1:
@@ -89,7 +102,7 @@ def load(
     quotes: _Parts = []
     starts = np.cumsum([frame.height for frame in frames])[:-1]
     for row, frame, own in zip(stored, frames, np.split(ids, starts), strict=True):
-        replaced += [(row["superseded"], own)]
+        replaced += [(row["superseded"], own)] if len(own) == row["size"] else []
         chunk = frame[CHUNK].to_numpy()
         for number, key in enumerate(json.loads(row["chunks"])):
             if key not in without:

@@ -19,7 +19,9 @@ def add(db: sqlite3.Connection, import_id: int, facts: pl.DataFrame, moment: dat
         db.execute("INSERT INTO superseded VALUES (?, ?)", (import_id, pack(facts)))
 
 
-def load(db: sqlite3.Connection, linked: Linked, others: Collection[str]) -> pl.DataFrame | None:
+def load(
+    db: sqlite3.Connection, matches: pl.DataFrame, spellings: pl.DataFrame, others: Collection[str]
+) -> pl.DataFrame | None:
     """The facts under their matches' ids in a join, which lacks the `others` competitions."""
     parts = [unpack(row[0]) for row in db.execute("SELECT facts FROM superseded ORDER BY rowid")]
     if not parts:
@@ -27,7 +29,7 @@ def load(db: sqlite3.Connection, linked: Linked, others: Collection[str]) -> pl.
     facts = pl.concat(parts, how="diagonal_relaxed").filter(
         ~pl.col("competition").is_in(list(others))
     )
-    return attach(facts, linked.history.matches, linked.names) if facts.height else None
+    return attach(facts, matches, spellings) if facts.height else None
 
 
 def forget(

@@ -36,14 +36,13 @@ def _keep_old_join(db: sqlite3.Connection, why: Finding, keys: set[str]) -> None
     ordered = conform(with_own_columns_apart(_stacked(matches), MATCHES), MATCHES).sort("match_id")
     shard = shards.Shard(
         ordered.with_columns(pl.lit(0, pl.UInt16).alias(shards.CHUNK)),
-        conform(_stacked(replaced), SUPERSEDED) if replaced[0] else None,
         conform(unpack(spellings), shards.SPELLINGS),
         [why, *from_json(notes)],
         keys,
         [],
         ["0.1.0"],
     )
-    shards.add(db, shard)
+    shards.add(db, shard, conform(_stacked(replaced), SUPERSEDED) if replaced[0] else None)
 
 
 def _stacked(blobs: tuple[bytes, ...]) -> pl.DataFrame:

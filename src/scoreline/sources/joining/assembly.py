@@ -1,6 +1,6 @@
 """The second stage of reading: batches joined into one history."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -65,10 +65,12 @@ def link(
     aliases: bool = True,
     notes: Iterable[str] = (),
     strict: bool = True,
+    printed: Mapping[str, str] | None = None,
 ) -> Linked:
     """Join batches. A merge is a pair (name, into); an unmerge is a pair of different clubs.
 
     Unless `strict`, files that contradict each other or the calendar give a finding, not an error.
+    `printed` has the name that a club goes by in a larger join, for each of its spellings.
     """
     if not batches:
         raise DataError("There is nothing to read. Pass files, folders or data frames.")
@@ -79,7 +81,7 @@ def link(
     rows = correct_years(rows, batches, findings)
     clubs = Clubs(Sides(rows, kinds, aliases), unmerges)
     rows = unite(rows, clubs, merges)
-    names, sources = clubs.names(), rows["_source"]
+    names, sources = clubs.names(printed), rows["_source"]
     rows = under_listed_names(rows, names, findings)
     rows = _name_sides(place_unnamed(rows, clubs, batches), clubs, names)
     rows = separate_awards(add_stages(rows))

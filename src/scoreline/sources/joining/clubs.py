@@ -1,6 +1,6 @@
 """One name per club, and one club per name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Literal, TypeAlias
 
@@ -59,7 +59,7 @@ class Clubs:
         """The entries for a club in the shipped aliases."""
         return {side.entry for side in self.members(club) if side.entry}
 
-    def names(self) -> list[str]:
+    def names(self, printed: Mapping[str, str] | None = None) -> list[str]:
         """Each side's printed name, with its kind or place where that tells it from others."""
         # A team of the list of internationals keeps its name when evidence merges an older one.
         vouched = sorted(n for n in self.listed if self.reasons.get(n) in INFERRED)
@@ -69,7 +69,7 @@ class Clubs:
         holders: dict[str, int] = {}
         for club in sorted(set(self.groups.leader)):
             side = self.sides.all[chosen.get(club, club)]
-            name = side.name
+            name = (printed or {}).get(side.spelling, side.name)
             if mixed and kinds.of_team(name)[0] != side.kind and not name.endswith(" W"):
                 name = f"{name} ({side.kind})"
             while name in holders:

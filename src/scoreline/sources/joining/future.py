@@ -13,6 +13,8 @@ from scoreline.sources.joining import coverage
 from scoreline.sources.joining.expressions import SCORED
 from scoreline.sources.readers import own
 
+_MOST_LISTED = 4
+
 
 def without_future_results(
     rows: pl.DataFrame, batches: Sequence[Batch], findings: list[Finding], strict: bool
@@ -26,7 +28,11 @@ def without_future_results(
         return rows
     mistyped = ahead & (SCORED & ~ahead).any().over("_batch")
     listed = rows.with_columns(_mistyped=mistyped).filter(ahead)
-    listed = listed.filter(pl.col("_mistyped") | pl.col("_batch").is_first_distinct())
+    # A file's later ones are counted, so that the findings stay few.
+    number, count = pl.int_range(1, pl.len() + 1).over("_batch"), pl.len().over("_batch")
+    shown = pl.when("_mistyped").then(_MOST_LISTED).otherwise(1)
+    more = pl.when(pl.col("_mistyped") & (number == shown)).then(count - number).otherwise(0)
+    listed = listed.with_columns(_more=more).filter(number <= shown)
     for row in listed.rows(named=True):
         batch = batches[row["_batch"]]
         match = "{home} {home_goals}-{away_goals} {away} is dated {date}".format(**row)
@@ -36,5 +42,9 @@ def without_future_results(
         done = "so its score is left out" if row["_mistyped"] else "and no result there is past"
         teams = row["home"], row["away"]
         findings.append(Finding("future-result", f"{where}, {done}", (row["competition"],), teams))
+        if row["_more"]:
+            text = f"{batch.name} has {row['_more']:,} more, whose scores are left out too"
+            names = rows.filter(mistyped, _batch=row["_batch"])["competition"].unique().sort()
+            findings.append(Finding("future-result", text, tuple(names), count=row["_more"]))
     facts = [name for name in OUTCOME if name in rows]
     return rows.with_columns(pl.when(~mistyped).then(name).alias(name) for name in facts)
