@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 import scoreline as sl
-from scoreline.inference import Design, Mixture, Objective, Prior, Term, maximise
-from scoreline.models.likelihood.terms import level_terms, shape_terms, strength_terms
+from scoreline.inference import Design, Mixture, Objective, Prior, maximise
+from scoreline.inference.design import NO_KEYS
+from scoreline.inference.solvers import Direct, invert
+from scoreline.models.likelihood.terms import layout_of, values_of
 
 MODELS = [
     sl.Poisson,
@@ -19,10 +21,11 @@ each_family = pytest.mark.parametrize(
 
 def problem(family, n=300):
     rng = np.random.default_rng(0)
-    teams = rng.integers(0, 6, (2, n))  # some meet themselves, which doubles an index
-    terms = [*level_terms(rng.random(n) < 0.2), *strength_terms(teams, 6, 1)]
-    terms += [Term("wind", slopes=[(0, rng.normal(size=n)), (1, rng.normal(size=n))])]
-    design = Design([*terms, *shape_terms(family)], n, 2 + len(family.shapes))
+    teams = rng.integers(
+        0, 6, (2, n), dtype=np.uint32
+    )  # some meet themselves, which doubles an index
+    values = values_of(rng.random(n) < 0.2, [rng.normal(size=(2, n)), rng.normal(size=(1, n))])
+    design = Design(layout_of(family, 6, 1, (("rest", 2), ("wind", 1))), teams, values)
     goals = rng.poisson(1.3 * rng.gamma(8, 1 / 8, n), (2, n)).astype(float)
     root = rng.normal(size=(design.size, design.size))
     prior = Prior(rng.normal(0, 0.05, design.size), root @ root.T / 5)
@@ -72,10 +75,42 @@ def test_any_start_reaches_the_same_optimum(family, scale):
 
 def test_a_likelihood_without_a_maximum_raises():
     family = sl.DixonColes.family
-    design = Design([*level_terms(np.zeros(4, bool)), *shape_terms(family)], 4, 3)
+    design = Design(layout_of(family), NO_KEYS, values_of(np.zeros(4, bool)))
     flat = Prior(np.zeros(3), np.zeros((3, 3)))
     with pytest.raises(sl.ConvergenceError, match="shrinkage"):
         maximise(Objective(family, design, np.ones((2, 4)), np.ones(4), flat))
+
+
+def test_variances_are_those_of_the_design_matrix():
+    design = problem(sl.DixonColes.family).design
+    root = np.random.default_rng(0).normal(size=(design.size, design.size))
+    home, away = np.stack([design.linear(unit)[:2] for unit in root], axis=2)
+    expected = [np.vecdot(home, home), np.vecdot(away, away), np.vecdot(home, away)]
+    assert design.variances(root.T @ root) == pytest.approx(np.array(expected))
+
+
+@pytest.mark.parametrize("size", [1, 7, 60, 320])
+def test_the_factor_and_its_inverse_equal_numpys(size):
+    root = np.random.default_rng(size).normal(size=(size, size))
+    matrix = root @ root.T + np.eye(size)
+    solver = Direct.of(matrix)
+    assert solver.concave
+    np.testing.assert_allclose(solver.factor, np.linalg.cholesky(matrix), atol=1e-9)
+    np.testing.assert_allclose(invert(solver.factor), np.linalg.inv(matrix), atol=1e-9)
+    assert not Direct.of(-matrix).concave
+
+
+def test_a_family_of_ones_own_is_given_zeros_each_time():
+    class Adding(sl.Family):
+        name = "adding"
+
+        def log_probability(self, goals, linear, value, slope, curvature):
+            value[:] = (goals * linear - np.exp(linear)).sum(axis=0)
+            slope += goals - np.exp(linear)
+            curvature[[0, 1], [0, 1]] += np.exp(linear)
+
+    own, poisson = (maximise(problem(family)).point for family in (Adding(), sl.Poisson.family))
+    assert own.parameters == pytest.approx(poisson.parameters, abs=1e-7)
 
 
 def test_a_mixture_agrees_with_its_draws():

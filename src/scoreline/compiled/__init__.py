@@ -24,7 +24,10 @@ def inner(function: F) -> F:
 
 def kernel(function: F) -> F:
     """Compile a loop on first use."""
-    dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
+    makes = {"empty", "zeros", "copy"} & set(function.__code__.co_names)  # TEMP
+    dispatcher = numba.njit(
+        function, nogil=True, **_OPTIONS, **({} if makes else internals.NO_ARRAYS)
+    )
     if is_jitted(dispatcher):  # it is not under NUMBA_DISABLE_JIT
         internals.attach(dispatcher, KernelCache(function))
     return cast(F, dispatcher)

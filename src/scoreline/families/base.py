@@ -65,6 +65,8 @@ class Family(ABC):
 
     name: ClassVar[str]
     shapes: ClassVar[tuple[Shape, ...]] = ()
+    # Whether, for the same goals, `log_probability` sets the same cells and reads no old ones.
+    _overwrites: ClassVar[bool] = False
 
     @property
     def of(self) -> str:

@@ -8,20 +8,20 @@ from math import log
 from scoreline.arrays import Floats
 from scoreline.compiled import kernel
 from scoreline.families.base import Family, Shape
-from scoreline.families.poisson import fill_poisson
+from scoreline.families.poisson import fill_poisson, with_rates
 
 
 class SharedGoals(Family):
     """The covariance is c = s², so that none at all is an ordinary optimum in s."""
 
     name = "bivariate-poisson"
+    _overwrites = True
     shapes = (Shape("covariance", start=0.25, prior_mean=0.0, prior_sd=0.5),)
 
     def log_probability(
         self, goals: Floats, linear: Floats, value: Floats, slope: Floats, curvature: Floats
     ) -> None:
-        fill_poisson(goals, linear, value, slope, curvature)
-        _share(goals, linear[2], value, slope, curvature)
+        _share(goals, linear, value, with_rates(linear, slope), curvature)
 
     def natural(self, shape: Floats) -> Floats:
         return shape**2
@@ -31,9 +31,10 @@ class SharedGoals(Family):
 
 
 @kernel
-def _share(goals: Floats, root: Floats, value: Floats, slope: Floats, curvature: Floats) -> None:
+def _share(goals: Floats, linear: Floats, value: Floats, slope: Floats, curvature: Floats) -> None:
+    fill_poisson(goals, linear, value, slope, curvature)
     for i in range(len(value)):
-        x, y, s = goals[0, i], goals[1, i], root[i]
+        x, y, s = goals[0, i], goals[1, i], linear[2, i]
         per_rate = 1 / (curvature[0, 0, i] * curvature[1, 1, i])
         z, z_by_s = s * s * per_rate, 2 * s * per_rate
         # The sum as a polynomial in z, with two derivatives, by Horner's rule.

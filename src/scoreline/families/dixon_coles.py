@@ -11,7 +11,7 @@ import numpy as np
 from scoreline.arrays import Floats, Ints
 from scoreline.compiled import kernel
 from scoreline.families.base import Shape
-from scoreline.families.poisson import IndependentPoisson
+from scoreline.families.poisson import IndependentPoisson, fill_poisson, with_rates
 
 
 class LowScoreDependence(IndependentPoisson):
@@ -21,8 +21,8 @@ class LowScoreDependence(IndependentPoisson):
     def log_probability(
         self, goals: Floats, linear: Floats, value: Floats, slope: Floats, curvature: Floats
     ) -> None:
-        super().log_probability(goals, linear, value, slope, curvature)
-        _add_log_tau(goals, linear, value, slope, curvature, np.empty(len(value), np.uint32))
+        low = np.empty(len(value), np.uint32)
+        _log_probability(goals, linear, value, with_rates(linear, slope), curvature, low)
 
     def grid(self, rates: Floats, shape: Floats, width: int) -> Floats:
         grid = super().grid(rates, shape, width)
@@ -59,13 +59,14 @@ def _fill_tau(rates: Floats, rho: Floats, out: Floats) -> None:
 
 
 @kernel
-def _add_log_tau(
+def _log_probability(
     goals: Floats, linear: Floats, value: Floats, slope: Floats, curvature: Floats, low: Ints
 ) -> None:
+    fill_poisson(goals, linear, value, slope, curvature)
     # Listing the low scores first avoids a branch that no processor can predict.
     count = 0
     for match in range(len(value)):
-        low[count] = match
+        low[np.uint64(count)] = match
         count += (goals[0, match] <= 1) & (goals[1, match] <= 1)
     for k in range(count):
         i = low[k]

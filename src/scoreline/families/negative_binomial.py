@@ -10,20 +10,20 @@ import numpy as np
 from scoreline.arrays import Floats
 from scoreline.compiled import kernel
 from scoreline.families.base import Family, Shape
-from scoreline.families.poisson import fill_poisson
+from scoreline.families.poisson import fill_poisson, with_rates
 
 
 class Overdispersion(Family):
     """α = s², so that Poisson goals are an ordinary optimum in s."""
 
     name = "negative-binomial"
+    _overwrites = True
     shapes = (Shape("dispersion", start=0.15, prior_mean=0.0, prior_sd=0.4),)
 
     def log_probability(
         self, goals: Floats, linear: Floats, value: Floats, slope: Floats, curvature: Floats
     ) -> None:
-        fill_poisson(goals, linear, value, slope, curvature)
-        _disperse(goals, linear[2], value, slope, curvature)
+        _disperse(goals, linear, value, with_rates(linear, slope), curvature)
 
     def natural(self, shape: Floats) -> Floats:
         return shape**2
@@ -37,9 +37,12 @@ class Overdispersion(Family):
 
 
 @kernel
-def _disperse(goals: Floats, root: Floats, value: Floats, slope: Floats, curvature: Floats) -> None:
+def _disperse(
+    goals: Floats, linear: Floats, value: Floats, slope: Floats, curvature: Floats
+) -> None:
+    fill_poisson(goals, linear, value, slope, curvature)
     for i in range(len(value)):
-        s = root[i]
+        s = linear[2, i]
         alpha, by_alpha, by_alpha_twice = s * s, 0.0, 0.0
         for side in range(2):
             y, rate = goals[side, i], curvature[side, side, i]

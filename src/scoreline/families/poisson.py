@@ -8,18 +8,20 @@ from scoreline.arrays import Floats
 from scoreline.compiled import inner, kernel
 from scoreline.families.base import TAIL, Family, poisson_width
 
-_LOG_FACTORIAL = np.array([lgamma(k + 1) for k in range(1024)])
+_MOST = 1023.0  # goals
+_LOG_FACTORIAL = np.array([lgamma(k + 1) for k in range(int(_MOST) + 1)])
 
 
 class IndependentPoisson(Family):
     """Fractional goals, such as xG, make this a quasi-likelihood: right up to a constant."""
 
     name = "poisson"
+    _overwrites = True
 
     def log_probability(
         self, goals: Floats, linear: Floats, value: Floats, slope: Floats, curvature: Floats
     ) -> None:
-        fill_poisson(goals, linear, value, slope, curvature)
+        _log_poisson(goals, linear, value, with_rates(linear, slope), curvature)
 
     def grid(self, rates: Floats, shape: Floats, width: int) -> Floats:
         grid = np.zeros((rates.shape[1], width, width))
@@ -30,34 +32,28 @@ class IndependentPoisson(Family):
         return poisson_width(float(rates.max(initial=1.0)))
 
 
+def with_rates(linear: Floats, slope: Floats) -> Floats:
+    """`slope`, with the two rates in its first rows, as `fill_poisson` takes it."""
+    np.exp(linear[:2], slope[:2])  # NumPy's is several times as fast as a compiled loop's
+    return slope
+
+
+@inner
 def fill_poisson(
     goals: Floats, linear: Floats, value: Floats, slope: Floats, curvature: Floats
 ) -> None:
     """The Poisson part, to which other families add. It leaves the rates on the diagonal."""
-    np.exp(linear[:2], out=slope[:2])  # NumPy's is several times as fast as a compiled loop's
-    _from_rates(goals, linear, value, slope, curvature)
-
-
-@kernel
-def _from_rates(
-    goals: Floats, linear: Floats, value: Floats, slope: Floats, curvature: Floats
-) -> None:
     for i in range(len(value)):
-        x, y = int(goals[0, i]), int(goals[1, i])
-        value[i] = (
-            -_LOG_FACTORIAL[x if x < 1023 else 1023] - _LOG_FACTORIAL[y if y < 1023 else 1023]
-        )
+        x, y = np.uint32(min(goals[0, i], _MOST)), np.uint32(min(goals[1, i], _MOST))
+        value[i] = -_LOG_FACTORIAL[x] - _LOG_FACTORIAL[y]
     for side in range(2):
-        count, log_rate, first, second = (
-            goals[side],
-            linear[side],
-            slope[side],
-            curvature[side, side],
-        )
         for i in range(len(value)):
-            second[i] = rate = first[i]
-            value[i] += count[i] * log_rate[i] - rate
-            first[i] = count[i] - rate
+            curvature[side, side, i] = rate = slope[side, i]
+            value[i] += goals[side, i] * linear[side, i] - rate
+            slope[side, i] = goals[side, i] - rate
+
+
+_log_poisson = kernel(fill_poisson)
 
 
 @kernel

@@ -5,20 +5,20 @@ from math import exp, log
 from scoreline.arrays import Floats
 from scoreline.compiled import kernel
 from scoreline.families.base import Family, Shape
-from scoreline.families.poisson import fill_poisson
+from scoreline.families.poisson import fill_poisson, with_rates
 
 
 class ZeroInflation(Family):
     """π = s² / (1 + s²), so that no inflation at all is an ordinary optimum in s."""
 
     name = "zero-inflated"
+    _overwrites = True
     shapes = (Shape("inflation", start=0.1, prior_mean=0.0, prior_sd=0.3),)
 
     def log_probability(
         self, goals: Floats, linear: Floats, value: Floats, slope: Floats, curvature: Floats
     ) -> None:
-        fill_poisson(goals, linear, value, slope, curvature)
-        _inflate(goals, linear[2], value, slope, curvature)
+        _inflate(goals, linear, value, with_rates(linear, slope), curvature)
 
     def natural(self, shape: Floats) -> Floats:
         return shape**2 / (1 + shape**2)
@@ -28,10 +28,13 @@ class ZeroInflation(Family):
 
 
 @kernel
-def _inflate(goals: Floats, root: Floats, value: Floats, slope: Floats, curvature: Floats) -> None:
+def _inflate(
+    goals: Floats, linear: Floats, value: Floats, slope: Floats, curvature: Floats
+) -> None:
+    fill_poisson(goals, linear, value, slope, curvature)
     last, log_scale = 0.0, 0.0
     for i in range(len(value)):
-        s = root[i]
+        s = linear[2, i]
         if s != last:
             last, log_scale = s, log(1 + s * s)
         scale = 1 / (1 + s * s)

@@ -12,6 +12,8 @@ from scoreline.history.schema import STAGE
 
 T = TypeVar("T")
 _STAGES = STAGE.categories.to_list()
+_CODED = [pl.col("home", "away", "competition", "season").hash(), pl.col("stage").to_physical()]
+LEAGUE, FRIENDLY = map(_STAGES.index, ("league", "friendly"))  # in `Results.stage`
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -42,43 +44,44 @@ class Results:
     @classmethod
     def of(cls, matches: pl.DataFrame) -> "Results":
         # Series and NumPy throughout: each Polars query costs as much as a small fit.
-        goals = pair(matches, "goals")
-        rows = np.flatnonzero(~np.isnan(goals[0] + goals[1]))
+        from scoreline.history.coding import encode_hashes  # reading alone needs no compiler
 
-        def played(name: str) -> pl.Series:
-            column = matches.get_column(name)
-            return column if len(rows) == matches.height else column[rows]
+        column, goals = matches.get_column, pair(matches, "goals")
+        day, known_at = (column(name).to_numpy().view(np.int64) for name in ("date", "known_at"))
+        rows = (~np.isnan(goals[0] + goals[1])).nonzero()[0]
+        rows = rows[known_at[rows].argsort(kind="stable")]
+        known_at, count = known_at[rows], len(rows)
+        home, away, leagues, seasons, stage = map(pl.Series.to_numpy, matches.select_seq(_CODED))
 
-        teams, sides = encode(pl.concat([played("home"), played("away")]))
-        (competitions, competition), (_, season) = map(
-            encode, map(played, ("competition", "season"))
+        def coded(hashes: list[Ints], *names: str) -> tuple[list[str], Ints, list[int]]:
+            cells = [column(name).item for name in names]
+            values = np.concatenate([own[rows] for own in hashes])
+            return encode_hashes(values, lambda at: cells[at // count](rows.item(at % count)))
+
+        teams, sides, _ = coded([home, away], "home", "away")
+        competitions, competition, first = coded([leagues], "competition")
+        _, season, _ = coded([seasons], "season")
+        country, tier, first = column("country"), column("tier"), rows[first].tolist()
+        # Results of one moment go by the home and away names.
+        sides, moment = sides.reshape(2, count), np.zeros(count, np.int64)
+        np.not_equal(known_at[1:], known_at[:-1], out=moment[1:])
+        order = ((moment.cumsum() * len(teams) + sides[0]) * len(teams) + sides[1]).argsort(
+            kind="stable"
         )
-        stage = played("stage").to_physical().to_numpy()
-        day, known_at = (played(name).to_numpy().view(np.int64) for name in ("date", "known_at"))
-        sides = sides.reshape(2, -1)
-        # By the moment, then by the home and away names.
-        order = np.argsort(known_at, kind="stable")
-        moment = known_at[order]
-        moment = moment.searchsorted(moment)
-        key = (moment * len(teams) + sides[0, order]) * len(teams) + sides[1, order]
-        order = order[np.argsort(key, kind="stable")]
-        neutral, rows, competition = played("neutral").to_numpy(), rows[order], competition[order]
-        first = np.zeros(len(competitions), dtype=np.int64)
-        first[competition[::-1]] = rows[::-1]
-        country, tier = matches.get_column("country"), matches.get_column("tier")
+        rows = rows[order]
         return cls(
             teams,
             competitions,
-            [country[row] for row in first.tolist()],
-            np.array([tier[row] for row in first.tolist()], dtype=np.float64),
+            [*map(country.item, first)],
+            np.array([*map(tier.item, first)], dtype=np.float64),
             sides.take(order, axis=1),
             goals.take(rows, axis=1),
-            competition,
+            competition[order],
             season[order],
-            stage[order],
-            day[order].astype(np.float64),
-            known_at[order],
-            neutral[order],
+            stage[rows],
+            day[rows].astype(np.float64),
+            known_at,
+            column("neutral").to_numpy()[rows],
             matches,
             rows,
         )
@@ -99,6 +102,11 @@ class Results:
     def pair(self, statistic: str) -> Floats:
         """`pair` of `frame`, without making it."""
         return pair(self._matches, statistic).take(self._rows[: len(self)], axis=1)
+
+    def never_has(self, statistic: str) -> bool:
+        """Whether it is missing at every moment, so that looking for it can be skipped."""
+        column = self._matches.get_column(f"home_{statistic}")
+        return column.null_count() == len(column)
 
     def until(self, micros: int) -> "Results":
         n = int(self.known_at.searchsorted(micros, "right"))

@@ -76,7 +76,7 @@ def integrate(objective: Objective, blocks: Sequence[Block], start: Floats) -> I
         np.array([node.log_precisions for node in grid]),
         mass / mass.sum(),
         float(best + np.log(mass.sum() * np.prod(_STEP * sd)) + constant / 2),
-        max(node.optimum.gradient_norm for node in grid),
+        max(node.optimum.point.gradient_norm for node in grid),
     )
 
 
@@ -121,8 +121,10 @@ def _gaussian(node: _Node) -> tuple[Floats, Floats]:
     objective, point = node.optimum.objective, node.optimum.point
     covariance = invert(node.factor)
     variances = objective.design.variances(covariance)
-    skew = np.zeros(variances.shape[1:])
+    skew = np.zeros(point.room.slope.shape)
     for side in range(2):
-        skew[side] = point.curvature[side, side] * variances[side, side]
-    shift = covariance @ objective.design.gradient(skew, objective.weights)
+        skew[side] = point.room.curvature[side, side] * variances[side]
+    shift = covariance @ objective.design.add_gradient(
+        skew, objective.weights, np.zeros(len(covariance))
+    )
     return point.parameters - shift / 2, covariance

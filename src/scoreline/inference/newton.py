@@ -1,6 +1,6 @@
 """Newton's method, made safe from any start by damping and a line search."""
 
-from math import inf, isfinite, sqrt
+from math import inf, isfinite
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,6 @@ _ROUGH = 0.005  # the share of the gradient that an iterative solve may leave
 class Optimum(NamedTuple):
     objective: Objective
     point: Point
-    gradient_norm: float
     steps: int
 
     def covariance(self) -> Floats:
@@ -39,10 +38,10 @@ def maximise(objective: Objective, start: Floats | None = None) -> Optimum:
         point = _feasible(objective, objective.prior.mean if start is None else start)
         last_norm, solver = inf, None
         for steps in range(_MAX_STEPS):
-            norm = sqrt(point.gradient.dot(point.gradient))
+            norm = point.gradient_norm
             if norm < TOLERANCE:
                 if (solver and solver.concave) or not (uphill := _off_saddle(objective, point)):
-                    return Optimum(objective, point, norm, steps)
+                    return Optimum(objective, point, steps)
                 point, solver = uphill, None
                 continue
             if solver is None or not norm < _FAST_PROGRESS * last_norm:

@@ -1,5 +1,6 @@
 """The weighted log likelihood of a family and some terms, plus a Gaussian log prior."""
 
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,15 @@ class Prior(NamedTuple):
     grouping: Grouping | None = None
 
 
+class Room(NamedTuple):
+    """What a family reads and writes. Fresh memory is slow to write, so it is used again."""
+
+    linear: Floats
+    value: Floats
+    slope: Floats
+    curvature: Floats
+
+
 class Point(NamedTuple):
     """The objective at some parameters."""
 
@@ -26,8 +36,8 @@ class Point(NamedTuple):
     value: float
     log_likelihood: float
     gradient: Floats
-    curvature: Floats  # by each match's predictors
-    room: Floats  # the memory that holds `curvature` and the working
+    gradient_norm: float
+    room: Room
 
 
 class Objective(NamedTuple):
@@ -37,36 +47,35 @@ class Objective(NamedTuple):
     weights: Floats
     prior: Prior
 
-    def at(self, parameters: Floats, room: Floats | None = None) -> Point:
-        """`room` is that of a point that is no longer needed: fresh memory is slow to write."""
-        design, m = self.design, self.design.predictors
+    def at(self, parameters: Floats, room: Room | None = None) -> Point:
+        """`room` is that of a point that is no longer needed."""
+        family, design, goals, weights, (mean, precision, _) = self
         if room is None:
-            room = np.empty((1 + 2 * m + m * m, design.n))
-        room.fill(0.0)
-        value, slope, curvature = room[0], room[1 : 1 + m], room[1 + 2 * m :].reshape(m, m, -1)
-        linear = design.linear(parameters, room[1 + m : 1 + 2 * m])
-        self.family.log_probability(self.goals, linear, value, slope, curvature)
-        distance = parameters - self.prior.mean
-        prior_score = self.prior.precision.dot(distance)
-        log_likelihood = float(value.dot(self.weights))
+            m, n = design.layout.predictors, design.n
+            room = Room(np.empty((m, n)), np.empty(n), np.zeros((m, n)), np.zeros((m, m, n)))
+        elif not family._overwrites:
+            room.slope[:] = room.curvature[:] = 0.0
+        linear, value, slope, curvature = room
+        design.linear(parameters, linear)
+        family.log_probability(goals, linear, value, slope, curvature)
+        distance = mean - parameters
+        gradient = precision.dot(distance)
+        log_likelihood = float(value.dot(weights))
+        total = log_likelihood - float(gradient.dot(distance)) / 2
+        design.add_gradient(slope, weights, gradient)
         return Point(
-            parameters,
-            log_likelihood - float(prior_score.dot(distance)) / 2,
-            log_likelihood,
-            design.gradient(slope, self.weights) - prior_score,
-            curvature,
-            room,
+            parameters, total, log_likelihood, gradient, sqrt(gradient.dot(gradient)), room
         )
 
     def precision(self, point: Point) -> Floats:
         """Minus the exact Hessian."""
         prior = self.prior.precision
         matrix = prior.dense() if isinstance(prior, Sparse) else prior.copy()
-        return self.design.information(point.curvature, self.weights).add_to(matrix)
+        return self.design.add_information(point.room.curvature, self.weights, matrix)
 
     def solver(self, point: Point) -> Direct | Iterative:
         _, precision, grouping = self.prior
         if not isinstance(precision, Sparse) or grouping is None:
             return Direct.of(self.precision(point))
-        information = self.design.information(point.curvature, self.weights)
-        return Iterative(precision.plus(information), grouping)
+        whole = self.design.add_information(point.room.curvature, self.weights, precision)
+        return Iterative(whole, grouping)

@@ -1,5 +1,6 @@
 """Solving with a precision matrix: by Cholesky if it is dense, by conjugate gradients if sparse."""
 
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from scoreline.errors import ConvergenceError
 from scoreline.inference.sparse import Grouping, Sparse, multiply
 
 _MOST_ITERATIONS = 2000
+_SMALL = 300  # rows, up to which a loop takes half the time of NumPy's Cholesky
 _LARGE = 500  # rows, from which inverting in place repays importing SciPy
 
 
@@ -23,15 +25,13 @@ class Direct(NamedTuple):
     @classmethod
     def of(cls, precision: Floats) -> "Direct":
         damped, damping = precision, 1e-9
-        while damping < 1e30:
-            try:
-                factor = np.linalg.cholesky(damped).astype(np.float64, copy=False)
-                return cls(precision, factor, damped is precision)
-            except np.linalg.LinAlgError:
-                diagonal = damped.diagonal()
-                lift = damping * (np.abs(diagonal) + 1e-6) - 2 * np.minimum(diagonal, 0.0)
-                damped, damping = damped + np.diag(lift), damping * 10
-        raise failure("its curvature is not finite")
+        while (factor := _cholesky(damped)) is None:
+            if damping > 1e30:
+                raise failure("its curvature is not finite")
+            diagonal = damped.diagonal()
+            lift = damping * (np.abs(diagonal) + 1e-6) - 2 * np.minimum(diagonal, 0.0)
+            damped, damping = damped + np.diag(lift), damping * 10
+        return cls(precision, factor, damped is precision)
 
     def solve(self, vector: Floats, tolerance: float = 0.0) -> Floats:
         solution = vector.copy()
@@ -73,10 +73,22 @@ class Iterative:
         return value, direction[self._grouping.clusters]
 
 
+def _cholesky(matrix: Floats) -> Floats | None:
+    """The lower factor, or None if the matrix is not positive definite."""
+    if len(matrix) <= _SMALL:
+        factor = np.zeros(matrix.shape)
+        return factor if _factorise(matrix, factor) else None
+    try:
+        return np.linalg.cholesky(matrix).astype(np.float64, copy=False)
+    except np.linalg.LinAlgError:
+        return None
+
+
 def invert(factor: Floats) -> Floats:
     """The inverse of a matrix, from its Cholesky factor."""
-    root = np.linalg.inv(factor).astype(np.float64, copy=False)
-    return root.T @ root
+    root = np.zeros(factor.shape)
+    _invert_factor(factor, root)
+    return root @ root.T
 
 
 def inverse(precision: Floats) -> Floats:
@@ -149,6 +161,34 @@ def _dot(one: Floats, other: Floats) -> float:
     for i in range(len(one)):
         total += one[i] * other[i]
     return total
+
+
+@kernel
+def _factorise(matrix: Floats, factor: Floats) -> bool:
+    for j in range(len(matrix)):
+        scale = 1.0
+        for i in range(np.uint64(j), np.uint64(len(matrix))):
+            total = matrix[j, i]
+            for k in range(j):
+                total -= factor[i, k] * factor[j, k]
+            if i == j:
+                if not total > 0:
+                    return False
+                scale = 1 / sqrt(total)
+            factor[i, j] = total * scale
+    return True
+
+
+@kernel
+def _invert_factor(factor: Floats, root: Floats) -> None:
+    """Fill in the transpose of the inverse."""
+    for i in range(len(factor)):
+        root[i, i] = scale = 1 / factor[i, i]
+        for j in range(i):
+            total = 0.0
+            for k in range(np.uint64(j), np.uint64(i)):
+                total -= factor[i, k] * root[j, k]
+            root[j, i] = total * scale
 
 
 @kernel

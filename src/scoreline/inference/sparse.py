@@ -1,30 +1,14 @@
 """Symmetric matrices as lists of entries, so that cost follows matches and not teams squared."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from scoreline.arrays import Floats, Ints
 from scoreline.compiled import inner, kernel
 
-
-class Entries(NamedTuple):
-    """Each value is added at [row, column] and again at [column, row]. Places may repeat."""
-
-    rows: Ints
-    columns: Ints
-    values: Floats
-
-    @classmethod
-    def empty(cls, count: int) -> "Entries":
-        return cls(np.empty(count, np.uint32), np.empty(count, np.uint32), np.empty(count))
-
-    def head(self, count: int) -> "Entries":
-        return Entries(self.rows[:count], self.columns[:count], self.values[:count])
-
-    def add_to(self, matrix: Floats) -> Floats:
-        _add_entries(*self, matrix)
-        return matrix
+_NO_MATRIX, _NO_PLACES, _NO_ENTRIES = np.empty((0, 0)), np.empty((0, 2), np.uint32), np.empty(0)
 
 
 class Grouping(NamedTuple):
@@ -39,18 +23,15 @@ class Grouping(NamedTuple):
 
 
 class Sparse(NamedTuple):
-    """The sum of a diagonal, some entries, and square blocks of ones."""
+    """The sum of a diagonal, square blocks of ones, and some entries.
+
+    Each entry is added at [row, column] and again at [column, row]. Places may repeat.
+    """
 
     diagonal: Floats
-    entries: Entries = Entries.empty(0)
     ones: Ints = np.empty((0, 2), dtype=np.int64)  # each block's start and stop
-
-    def plus(self, entries: Entries) -> "Sparse":
-        """Most repeated places are added up, which makes products quicker."""
-        parts: list[Any] = [*map(np.concatenate, zip(self.entries, entries, strict=True))]
-        both = Entries(*parts)
-        slots = np.zeros(1 << min(len(both.values).bit_length(), 18), dtype=np.uint32)
-        return Sparse(self.diagonal, both.head(_merge(*both, slots)), self.ones)
+    places: Ints = _NO_PLACES  # each entry's row and column
+    entries: Floats = _NO_ENTRIES
 
     def dot(self, vector: Floats) -> Floats:
         product = np.empty(len(vector))
@@ -58,19 +39,16 @@ class Sparse(NamedTuple):
         return product
 
     def dense(self) -> Floats:
-        size = len(self.diagonal)
-        matrix = np.zeros((size, size))
-        matrix.ravel()[:: size + 1] = self.diagonal
-        for start, stop in self.ones.tolist():
-            matrix[start:stop, start:stop] += 1.0
-        return self.entries.add_to(matrix)
+        matrix = np.zeros((len(self.diagonal), len(self.diagonal)))
+        _fill_dense(*self, matrix)
+        return matrix
 
     def summarised(self, grouping: Grouping) -> tuple[Floats, Floats, Floats]:
         """The whole diagonal, each row's entry at its partner, and the sums between clusters."""
         clusters, partners = grouping
         sums = np.diag(np.bincount(clusters, self.diagonal))
         near, half = np.zeros((2, len(clusters))), np.zeros(sums.shape)
-        _add_summary(*self.entries, clusters, partners, near, half)
+        _add_summary(self.places, self.entries, clusters, partners, near, half)
         diagonal = self.diagonal + 2 * near[0]
         for start, stop in self.ones.tolist():
             diagonal[start:stop] += 1.0
@@ -79,42 +57,82 @@ class Sparse(NamedTuple):
         return diagonal, near[1] + near[1, partners], sums + half + half.T
 
 
-@kernel
-def _add_entries(rows: Ints, columns: Ints, values: Floats, matrix: Floats) -> None:
-    for i in range(len(values)):
-        row, column, value = rows[i], columns[i], values[i]
-        matrix[row, column] += value
-        matrix[column, row] += value
+Matrix = TypeVar("Matrix", Floats, Sparse)
+
+
+def add_to(matrix: Matrix, most: int, source: Callable[..., int], *arguments: Any) -> Matrix:
+    """Add what a kernel gives to `put`: at `most` so many entries. A dense matrix is changed."""
+    if not isinstance(matrix, Sparse):
+        source(*arguments, matrix, _NO_PLACES, _NO_ENTRIES)
+        return matrix
+    old = len(matrix.entries)
+    places, entries = np.empty((old + most, 2), np.uint32), np.empty(old + most)
+    places[:old], entries[:old] = matrix.places, matrix.entries
+    count = old + source(*arguments, _NO_MATRIX, places[old:], entries[old:])
+    # Adding up most of the repeated places makes products quicker.
+    slots = np.zeros(1 << min(count.bit_length(), 18), dtype=np.uint32)
+    count = _merge(places, entries[:count], slots)
+    return matrix._replace(places=places[:count], entries=entries[:count])
+
+
+@inner
+def put(
+    matrix: Floats, places: Ints, entries: Floats, count: int, row: int, column: int, entry: float
+) -> int:
+    """Add an entry to the matrix or, if that is empty, to the list. Returns the list's length."""
+    if len(matrix):
+        matrix[row, column] += entry
+        matrix[column, row] += entry
+        return count
+    at = np.uint64(count)
+    places[at, 0], places[at, 1], entries[at] = row, column, entry
+    return count + (entry != 0)
 
 
 @kernel
-def _merge(rows: Ints, columns: Ints, values: Floats, slots: Ints) -> int:
+def _fill_dense(
+    diagonal: Floats, ones: Ints, places: Ints, entries: Floats, matrix: Floats
+) -> None:
+    for i in range(len(diagonal)):
+        matrix[i, i] = diagonal[i]
+    for block in range(len(ones)):
+        for i in range(np.uint64(ones[block, 0]), np.uint64(ones[block, 1])):
+            for j in range(np.uint64(ones[block, 0]), np.uint64(ones[block, 1])):
+                matrix[i, j] += 1.0
+    for i in range(len(entries)):
+        put(
+            matrix, places, entries, 0, np.uint64(places[i, 0]), np.uint64(places[i, 1]), entries[i]
+        )
+
+
+@kernel
+def _merge(places: Ints, values: Floats, slots: Ints) -> int:
     """`slots` remembers the last entry with each hash. A collision only leaves a repeat."""
     count, mask = 0, len(slots) - 1
     for i in range(len(values)):
-        row, column, value = rows[i], columns[i], values[i]
+        row, column, value = places[i, 0], places[i, 1], values[i]
         slot = np.uint64(((row * 2654435761 >> 7) + column) & mask)
         last = slots[slot]
-        seen = (last < count) & (rows[last] == row) & (columns[last] == column)
+        seen = (last < count) & (places[last, 0] == row) & (places[last, 1] == column)
         at = np.uint64(count + seen * (last - count))
         values[at] = value + seen * values[at]
-        rows[at], columns[at], slots[slot] = row, column, at
+        places[at, 0], places[at, 1], slots[slot] = row, column, at
         count += 1 - seen
     return count
 
 
 @kernel
 def multiply(matrix: Sparse, vector: Floats, out: Floats) -> None:
-    diagonal, (rows, columns, values), ones = matrix
+    diagonal, ones, places, values = matrix
     for i in range(len(out)):
         out[i] = diagonal[i] * vector[i]
     # Neighbours often share a row, and would wait for each other's sums: take two far apart.
     half = len(values) // 2
     for i in range(half):
-        _add_term(rows[i], columns[i], values[i], vector, out)
-        _add_term(rows[half + i], columns[half + i], values[half + i], vector, out)
+        _add_term(places[i, 0], places[i, 1], values[i], vector, out)
+        _add_term(places[half + i, 0], places[half + i, 1], values[half + i], vector, out)
     for i in range(2 * half, len(values)):
-        _add_term(rows[i], columns[i], values[i], vector, out)
+        _add_term(places[i, 0], places[i, 1], values[i], vector, out)
     for block in range(len(ones)):
         total = 0.0
         for i in range(ones[block, 0], ones[block, 1]):
@@ -131,8 +149,7 @@ def _add_term(row: int, column: int, value: float, vector: Floats, out: Floats) 
 
 @kernel
 def _add_summary(
-    rows: Ints,
-    columns: Ints,
+    places: Ints,
     values: Floats,
     clusters: Ints,
     partners: Ints,
@@ -140,7 +157,7 @@ def _add_summary(
     half: Floats,
 ) -> None:
     for i in range(len(values)):
-        row, column, value = rows[i], columns[i], values[i]
+        row, column, value = places[i, 0], places[i, 1], values[i]
         half[clusters[row], clusters[column]] += value
         if row == column:
             near[0, row] += value

@@ -16,8 +16,10 @@ def blended_goals(
     does not shift the goal level. A match without xG keeps its goals.
     """
     goals = np.ascontiguousarray(results.goals[:, rows])
+    if not xg_weight or results.never_has("xg"):
+        return goals, 0
     scale_of = results.derived(_provider_and_league)[rows]
-    have = (scale_of >= 0).nonzero()[0] if xg_weight else np.empty(0, dtype=np.intp)
+    have = (scale_of >= 0).nonzero()[0]
     if not len(have):
         return goals, 0
     xg, scale_of = results.derived(_xg)[:, rows].take(have, axis=1), scale_of[have]
@@ -36,8 +38,6 @@ def _xg(results: Results) -> Floats:
 
 def _provider_and_league(results: Results) -> Ints:
     missing = np.isnan(results.derived(_xg)).any(axis=0)
-    if missing.all():
-        return np.full(len(results), -1)
     providers, provider = encode(results.frame["xg_source"].fill_null(""))
     key = results.competition.astype(np.int64) * len(providers) + provider
     return np.where(missing, -1, key)

@@ -8,7 +8,7 @@ import numpy as np
 from scoreline.arrays import Floats
 from scoreline.families import Family, IndependentPoisson, LowScoreDependence
 from scoreline.history import History
-from scoreline.inference import Mixture, Objective, Prior, Sparse
+from scoreline.inference import Mixture, Objective, Prior
 from scoreline.inference.laplace import Block, integrate
 from scoreline.models.hierarchical.fit import PRECISION_PRIOR, HierarchicalFit
 from scoreline.models.likelihood.estimate import Estimate
@@ -92,10 +92,10 @@ class Hierarchical(LikelihoodModel):
     def _solve(self, objective: Objective, strengths: StrengthPrior, start: Floats) -> Estimate:
         blocks, teams, design = [], strengths.entry.shape[1], objective.design
         for which in np.eye(2):
-            entries = strengths.precision(design.layout, np.diag(which)[..., None].repeat(teams, 2))
-            structure = entries.add_to(np.zeros((design.size, design.size)))
+            structure = np.zeros((design.size, design.size))
+            strengths.add_precision(structure, np.diag(which), np.zeros((2, 2)))
             blocks.append(Block(structure, teams, *PRECISION_PRIOR))
-        prior = Prior(objective.prior.mean, cast(Sparse, objective.prior.precision).dense())
+        prior = Prior(objective.prior.mean, np.diag(np.asarray(objective.prior.precision)))
         weights = _effective(objective.weights)
         found = integrate(objective._replace(weights=weights, prior=prior), blocks, start)
         posterior = found.posterior

@@ -14,7 +14,6 @@ from scoreline.arrays import Bools, Floats
 from scoreline.errors import SettingError
 from scoreline.history import History, Results
 from scoreline.history.schema import PAIRING
-from scoreline.inference import Term
 from scoreline.models.likelihood.window import Window
 
 CALENDAR = ("rest", "midweek", "european")
@@ -30,8 +29,8 @@ class Context:
     def __init__(self, names: Sequence[str], history: History) -> None:
         self.names = tuple(names)
         self._history = history
-        own = history.context
         for name in names:
+            own = history.context
             if name not in (*BUILT_IN, *own) and not {f"home_{name}", f"away_{name}"} <= {*own}:
                 raise SettingError(
                     f"There is no match context {name!r}. "
@@ -107,19 +106,6 @@ def centre_and_precision(name: str, values: Floats) -> tuple[float, float]:
     if name in BUILT_IN or np.isin(known, (0, 1)).all():
         return 0.0, 1 / _EFFECT_SD**2
     return float(known.mean()), (float(known.var()) or 1.0) / _EFFECT_SD**2
-
-
-def context_terms(name: str, values: Floats, centre: float) -> list[Term]:
-    values = np.nan_to_num(values - centre)
-    if len(values) == 1:
-        return [
-            Term(f"{name}: home goals", slopes=[(0, values[0])]),
-            Term(f"{name}: away goals", slopes=[(1, values[0])]),
-        ]
-    return [
-        Term(f"{name}: goals for", slopes=[(0, values[0]), (1, values[1])]),
-        Term(f"{name}: goals against", slopes=[(0, values[1]), (1, values[0])]),
-    ]
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,8 @@ class Estimate:
     extra: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def at(cls, optimum: Optimum) -> "Estimate":
+    def at(cls, optimum: Optimum, scale: float = 1.0) -> "Estimate":
+        """`scale` is what the weights were divided by."""
         point = optimum.point
 
         def posterior(matrix: Floats | None) -> Mixture:
@@ -30,7 +31,7 @@ class Estimate:
                 return Mixture.gaussian(point.parameters, optimum.covariance())
             return Mixture.gaussian(matrix @ point.parameters, optimum.covariance_of(matrix))
 
-        return cls(point.parameters, point.log_likelihood, optimum.gradient_norm, posterior)
+        return cls(point.parameters, point.log_likelihood * scale, point.gradient_norm, posterior)
 
     @cached_property
     def posterior(self) -> Mixture:

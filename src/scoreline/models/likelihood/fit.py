@@ -60,7 +60,7 @@ class LikelihoodFit(Fit):
 
     @property
     def rho(self) -> float:
-        return self._only("rho") if "rho" in self.groups[0].terms else 0.0
+        return self._only("rho") if "rho" in self.groups[0].layout else 0.0
 
     def forecast(self, fixtures: pl.DataFrame) -> Forecast:
         if len(self.groups) == 1 or not fixtures.height:
@@ -188,7 +188,7 @@ class LikelihoodFit(Fit):
         except KeyError:
             pairs = zip(sides[0] + sides[1], self._competitions(fixtures) * 2, strict=True)
             teams = [position[t] if t in position else group.stand_in(c) for t, c in pairs]
-        at = np.fromiter(teams, np.int64, len(teams)).reshape(2, -1)
+        at = np.fromiter(teams, np.uint32, len(teams)).reshape(2, -1)
         return group.forecast(fixtures, at, self.model.family, self.context, self.predictive)
 
     def _rate(self, group: Group, teams: list[str]) -> pl.DataFrame:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import count, repeat
+from itertools import accumulate, count, pairwise, repeat, starmap
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,9 @@ from scoreline.arrays import Bools, Floats, Ints
 from scoreline.families import Family
 from scoreline.forecast import Forecast
 from scoreline.inference import Design, Mixture
-from scoreline.models.likelihood.context import Context, context_terms
+from scoreline.models.likelihood.context import Context
 from scoreline.models.likelihood.estimate import Estimate
-from scoreline.models.likelihood.terms import level_terms, shape_terms, strength_terms
+from scoreline.models.likelihood.terms import layout_of, values_of
 
 _SIDES = ("attack", "defence")
 
@@ -30,19 +30,12 @@ class Group:
     last_day: Floats  # for each team
     with_xg: int
     context: list[tuple[int, float]]  # for each column: how many sides it has, and its centre
-    terms: list[str]
-    sizes: list[int]
+    layout: dict[str, slice]  # each term's parameters
     estimate: Estimate
 
     @cached_property
     def position(self) -> dict[str, int]:
         return dict(zip(self.teams, count()))
-
-    @cached_property
-    def layout(self) -> dict[str, slice]:
-        stops = np.cumsum(self.sizes).tolist()
-        parts = zip(self.terms, self.sizes, stops, strict=True)
-        return {name: slice(stop - size, stop) for name, size, stop in parts}
 
     def stand_in(self, competition: str | None) -> int:
         """The newcomer to a league; to the lowest one, if it is not known which."""
@@ -60,11 +53,12 @@ class Group:
         values: list[Floats],
     ) -> Design:
         """This group's terms, over other matches and their context."""
-        terms = level_terms(neutral)
-        terms += strength_terms(teams, len(self.teams) + len(self.leagues), len(self.leagues))
-        for name, value, (_, centre) in zip(names, values, self.context, strict=True):
-            terms += context_terms(name, value, centre)
-        return Design([*terms, *shape_terms(family)], len(neutral), 2 + len(family.shapes))
+        columns, centred, leagues = [], [], len(self.leagues)
+        for name, value, (sides, centre) in zip(names, values, self.context, strict=True):
+            columns.append((name, sides))
+            centred.append(value - centre)
+        layout = layout_of(family, len(self.teams) + leagues, leagues, tuple(columns))
+        return Design(layout, teams, values_of(neutral, centred))
 
     def forecast(
         self,
@@ -81,18 +75,15 @@ class Group:
         linear = design.linear(self.estimate.mean)
         variances = None
         if predictive:
-            variances = design.variances(self.estimate.posterior.covariance)[[0, 1, 0], [0, 1, 1]]
+            variances = design.variances(self.estimate.posterior.covariance)
         newcomer = teams >= len(self.teams)
         return Forecast(family, np.exp(linear[:2]), linear[2:], variances, fixtures, newcomer)
 
     def carry_over(
         self, teams: list[str], leagues: list[str], layout: dict[str, slice], start: Floats
     ) -> None:
-        """Put what this fit found into the start of a later one, whose teams may differ."""
+        """Put what this fit found into the start of a later one, whose teams differ."""
         mean = self.estimate.mean
-        if teams == self.teams and leagues == self.leagues:
-            start[:] = mean[: len(start)]
-            return
         team = np.fromiter(map(self.position.get, teams, repeat(-1)), np.int64)
         level = np.array(
             [self.leagues.index(n) - 1 if n in self.leagues else -1 for n in leagues[1:]]
@@ -144,9 +135,12 @@ class Group:
 
     def state(self) -> dict[str, Any]:
         state = {field.name: getattr(self, field.name) for field in fields(self)}
-        return state | {"estimate": self.estimate.state()}
+        sizes = [at.stop - at.start for at in state.pop("layout").values()]
+        return state | {"terms": [*self.layout], "sizes": sizes, "estimate": self.estimate.state()}
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> "Group":
         state = state | {"estimate": Estimate.restore(state["estimate"])}
-        return cls(**state)
+        edges = pairwise(accumulate(state.pop("sizes"), initial=0))
+        layout = dict(zip(state.pop("terms"), starmap(slice, edges), strict=True))
+        return cls(layout=layout, **state)

@@ -2,8 +2,8 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from math import exp, log
-from typing import ClassVar, cast
+from math import log
+from typing import ClassVar
 
 import numpy as np
 
@@ -11,23 +11,25 @@ from scoreline.arrays import Floats, Ints
 from scoreline.errors import DataError
 from scoreline.families import Family, IndependentPoisson
 from scoreline.history import History
-from scoreline.inference import Design, Mixture, Objective, Prior, Sparse, Term, maximise
+from scoreline.inference import Design, Layout, Mixture, Objective, Prior, maximise
+from scoreline.inference.design import NO_KEYS
 from scoreline.models.base import Fit, State
-from scoreline.models.likelihood.context import Context, centre_and_precision, context_terms
+from scoreline.models.likelihood.context import Context, centre_and_precision
 from scoreline.models.likelihood.estimate import Estimate
 from scoreline.models.likelihood.fit import LikelihoodFit
 from scoreline.models.likelihood.group import Group
 from scoreline.models.likelihood.observed import Observed
 from scoreline.models.likelihood.settings import LikelihoodSettings, windows_of
+from scoreline.models.likelihood.start import guess
 from scoreline.models.likelihood.strength_prior import StrengthPrior
-from scoreline.models.likelihood.terms import level_terms, shape_terms, strength_terms
+from scoreline.models.likelihood.terms import layout_of, values_of
 from scoreline.models.likelihood.window import Window
 from scoreline.models.roster import Roster
 from scoreline.models.xg import blended_goals
 
 # The mean and sd, over leagues, of the log of away goals and of home advantage.
 USUAL_LEVELS = {"intercept": (log(1.2), 1.0), "home": (0.25, 0.3)}
-_GUESS_GOALS = 2.0
+_POISSON = IndependentPoisson()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +44,7 @@ class LikelihoodModel(LikelihoodSettings):
 
     @abstractmethod
     def _solve(self, objective: Objective, strengths: StrengthPrior, start: Floats) -> Estimate:
-        """Put the strengths' precisions into the objective's prior, and find the parameters."""
+        """Find the parameters. The prior's precision comes as a diagonal, without the teams'."""
 
     @property
     def _weights_add_up(self) -> bool:
@@ -71,46 +73,43 @@ class LikelihoodModel(LikelihoodSettings):
         return self.fit_type(self, Roster(history), groups, context)
 
     def _fit_group(self, window: Window, context: Context, earlier: list[Group]) -> Group:
-        results = window.results
+        results, leagues = window.results, len(window.leagues) or 1
         response, with_xg = blended_goals(results, window.rows, window.weights, self.xg_weight)
-        family = IndependentPoisson() if with_xg else self.family
-        strengths = StrengthPrior.of(window, promoted=self.promoted_prior, pooled=self.pool_tiers)
         summed = with_xg and not context.names and self._weights_add_up
         seen = (Observed.by_pairing if summed else Observed.by_match)(window, response)
-        terms = level_terms(seen.neutral)
-        terms += strength_terms(seen.teams, strengths.entry.shape[1], len(strengths.leagues))
-        scalars, columns = self._scalar_prior(window), []
+        scalars, columns, centred, precisions = self._scalar_prior(window), [], [], []
         for name, values in zip(context.names, context.of_results(window), strict=True):
             centre, precision = centre_and_precision(name, values)
             columns.append((len(values), centre))
-            terms += context_terms(name, values, centre)
-            scalars |= {term.name: (0.0, precision) for term in terms[-2:]}
-        objective, start = _objective(family, terms, seen.goals, seen.weights, scalars)
-        layout = objective.design.layout
-        strengths.fill(
-            objective.prior.mean, cast(Sparse, objective.prior.precision).diagonal, layout
+            centred.append(values - centre)
+            precisions += [precision] * 2
+        named = tuple(zip(context.names, map(len, centred), strict=True))
+        terms = len(window.names) + leagues, leagues, named
+        family = _POISSON if with_xg else self.family
+        design = Design(layout_of(family, *terms), seen.teams, values_of(seen.neutral, centred))
+        mean, diagonal, start = _prior_and_start(family, design.layout, scalars, precisions)
+        strengths = StrengthPrior.of(
+            window, mean, diagonal, promoted=self.promoted_prior, pooled=self.pool_tiers
         )
-        shared = sum(term.size for term in terms)
-        start[2:shared] = objective.prior.mean[2:shared]
         last = next((g for g in earlier if g.leagues[0] == strengths.leagues[0]), None)
-        if last:
-            last.carry_over(window.names, strengths.leagues, layout, start)
+        if last and (last.teams, last.leagues) == (window.names, strengths.leagues):
+            start[:] = last.estimate.mean[: design.size]
         else:
-            _guess_strengths(objective, strengths, start)
+            guess(seen, *terms[:2], mean, start)
+            if last:
+                last.carry_over(window.names, strengths.leagues, design.layout.places, start)
+        objective = Objective(family, design, seen.goals, seen.weights, Prior(mean, diagonal))
         estimate = self._solve(objective, strengths, start)
         if with_xg:
-            design = objective.design
             estimate = self._on_real_scores(window, design, seen.row_of, estimate, scalars, last)
-        terms += shape_terms(self.family)
         return Group(
             window.names,
             strengths.leagues,
             window.matches,
-            results.day[window.latest[1]],
+            results.day[window.latest],
             with_xg,
             columns,
-            [term.name for term in terms],
-            [term.size for term in terms],
+            (layout_of(self.family, *terms) if with_xg else design.layout).places,
             estimate,
         )
 
@@ -126,17 +125,18 @@ class LikelihoodModel(LikelihoodSettings):
         """Keep the blend's strengths; take the goal level, home advantage and shapes from goals."""
         offset = design.linear(np.concatenate([[0.0, 0.0], blend.mean[2:]]))
         if self.fit_type.predictive:
-            offset += design.variances(blend.posterior.covariance)[[0, 1], [0, 1]] / 2
+            offset += design.variances(blend.posterior.covariance)[:2] / 2
         if row_of is not None:
             offset = offset.take(row_of, axis=1)
-        terms = level_terms(window.of(window.results.neutral))
-        goals = window.of(window.results.goals)
-        objective, start = _objective(self.family, terms, goals, window.weights, scalars, offset)
+        family, results = self.family, window.results
+        levels = Design(layout_of(family), NO_KEYS, values_of(window.of(results.neutral)), offset)
+        centre, diagonal, start = _prior_and_start(family, levels.layout, scalars, [])
         start[:2] = blend.mean[:2]
         if last:
             start[2:] = last.estimate.mean[len(last.estimate.mean) - len(start) + 2 :]
-        prior = Prior(objective.prior.mean, cast(Sparse, objective.prior.precision).dense())
-        real = self._maximum(objective._replace(prior=prior), start)
+        prior = Prior(centre, np.diag(diagonal))
+        objective = Objective(family, levels, window.of(results.goals), window.weights, prior)
+        real = self._maximum(objective, start)
         mean = np.concatenate([real.mean[:2], blend.mean[2:], real.mean[2:]])
 
         def posterior(matrix: Floats | None) -> Mixture:
@@ -161,36 +161,17 @@ class LikelihoodModel(LikelihoodSettings):
         )
 
 
-def _guess_strengths(objective: Objective, strengths: StrengthPrior, start: Floats) -> None:
-    """Start each team from its goals for and against over the mean, which saves a Newton step."""
-    design, layout = objective.design, objective.design.layout
-    teams = slice(layout["attack"].start, layout["defence"].stop)
-    goals = np.zeros((design.predictors, design.n))
-    goals[:2] = objective.goals
-    seen = design.gradient(goals, objective.weights)[teams]
-    goals[:2] = exp(start[0] + start[1] / 2)
-    usual = design.gradient(goals, objective.weights)[teams]
-    entry = strengths.entry.ravel()
-    start[teams] += np.log((seen + _GUESS_GOALS * np.exp(entry)) / (usual + _GUESS_GOALS)) - entry
-
-
-def _objective(
-    family: Family,
-    terms: list[Term],
-    goals: Floats,
-    weights: Floats,
-    scalars: dict[str, tuple[float, float]],
-    offset: Floats | None = None,
-) -> tuple[Objective, Floats]:
-    """An objective with the prior of its single parameters filled in, and a start for it."""
-    design = Design([*terms, *shape_terms(family)], len(weights), 2 + len(family.shapes), offset)
-    mean, precision = np.zeros(design.size), np.zeros(design.size)
-    for name, (centre, strength) in scalars.items():
-        if name in design.layout:
-            at = design.layout[name].start
-            mean[at], precision[at] = centre, strength
-    start = mean.copy()
-    home, away = (goals.dot(weights) + 1.0) / (weights.sum() + 1.0)
-    start[:2] = log(away), log(home / away)
-    start[design.size - len(family.shapes) :] = [shape.start for shape in family.shapes]
-    return Objective(family, design, goals, weights, Prior(mean, Sparse(precision))), start
+def _prior_and_start(
+    family: Family, layout: Layout, scalars: dict[str, tuple[float, float]], context: list[float]
+) -> tuple[Floats, Floats, Floats]:
+    """The prior mean and precision of all but the strengths, and a start for the shapes."""
+    mean, precision, start = np.zeros(layout.size), np.zeros(layout.size), np.zeros(layout.size)
+    for name, prior in scalars.items():
+        if at := layout.places.get(name):
+            mean[at.start], precision[at.start] = prior
+    shapes = layout.size - len(family.shapes)
+    for at_shape, shape in enumerate(family.shapes, shapes):
+        start[at_shape] = shape.start
+    if context:
+        precision[shapes - len(context) : shapes] = context
+    return mean, precision, start

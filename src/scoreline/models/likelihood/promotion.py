@@ -1,101 +1,116 @@
 """What to expect of a team that joins a league from outside the data: what earlier ones did."""
 
-from math import log
+from math import exp, log
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from scoreline.arrays import Bools, Floats, Ints
+from scoreline.arrays import Floats, Ints
 from scoreline.compiled import inner, kernel
 from scoreline.history import Results
-from scoreline.models.likelihood.window import in_league
+from scoreline.history.results import LEAGUE
+from scoreline.models.likelihood.window import Window
 
 # Attack and defence of promoted sides against their new league, before it has shown its own.
 PROMOTED = (-0.25, 0.17)
 _PRIOR_MATCHES = 100.0
 _ABSENCE = 300.0  # days without a match, after which a team has been away for a season
 
+# At a match: the attack and defence expected of each side on the day that it entered, and that
+# day; and the league's tally up to an entrant's last match, from which `_expected` follows.
+_AT_MATCH = np.dtype([("entry", float, (2, 3)), ("tally", float, 5)])
+_GOALS, _SIDES, _ENTRANTS, _FOR, _AGAINST = range(5)
+# By team, after its entry: the day and pool of its last match, and the season that it entered.
+_LAST_DAY, _POOL, _SEASON = range(3, 6)
+# By league, after its tally: what is expected this season, its goals and sides in all its matches,
+# and its first and latest seasons. Seasons and pools count from 1.
+_EXPECTED, _ALL_GOALS, _ALL_SIDES, _FIRST, _LATEST = 5, 7, 8, 9, 10
 
-def entries(results: Results) -> Floats:
-    """For each result, rows of what was expected when a team entered the data.
 
-    Rows 0-2 are the home side's attack, defence and day of entry, and rows 3-5 the away side's.
-    Rows 6 and 7 are the attack and defence expected of the league's next entrant.
+def expected_at_entry(window: Window, rows: Ints, xi: float, pooled: bool) -> Floats:
+    """[attack / defence, team]: a window's teams, then the next entrant after each of `rows`.
+
+    A team's figures fade by exp(−`xi` × days). Unless leagues are `pooled`, a team from another
+    loaded league is an entrant too.
     """
-    return _entries(results, np.zeros(len(results), dtype=np.int32))
+    table = window.results.derived(_entries if pooled else _entries_by_league)
+    entry = np.empty((2, len(window.names) + len(rows)))
+    _read(table, window.latest, window.side, rows, window.now, xi, entry)
+    return entry
 
 
-def entries_by_league(results: Results) -> Floats:
-    """As `entries`, where a team from another loaded league is an entrant too."""
-    return _entries(results, results.competition)
+def _entries_by_league(results: Results) -> NDArray[Any]:
+    return _entries(results, False)
 
 
-def _entries(results: Results, pool: Ints) -> Floats:
-    out = np.zeros((8, len(results)))
-    teams, leagues = len(results.team_names), len(results.competition_names)
-    _follow_entrants(
-        np.ascontiguousarray(results.teams),
-        np.ascontiguousarray(results.goals),
-        results.day,
-        results.competition,
-        results.season,
-        pool,
-        results.derived(in_league),
-        np.full((teams, 3), -np.inf),
-        np.zeros((teams, 3)),
-        np.full((leagues, 2), -1),
-        np.zeros((leagues, 9)),
-        out,
-    )
-    return out
+def _entries(results: Results, pooled: bool = True) -> NDArray[Any]:
+    table = np.empty(len(results), _AT_MATCH)
+    teams = np.zeros((len(results.team_names), _SEASON + 1))
+    leagues = np.zeros((len(results.competition_names), _LATEST + 1))
+    columns = results.day, results.competition, results.season, results.stage
+    _follow_entrants(results.teams, results.goals, *columns, pooled, teams, leagues, table)
+    return table
 
 
 @kernel
 def _follow_entrants(
-    teams: Ints,
+    sides: Ints,
     goals: Floats,
     day: Floats,
     competition: Ints,
-    season: Ints,
-    pool: Ints,
-    league: Bools,
-    last: Floats,  # by team: the day and pool of its last match, and the season of its entry
-    entry: Floats,  # by team: attack, defence, day
-    seasons: Ints,  # by league: its first and its latest season
-    tally: Floats,  # by league: goals, sides; entrants' matches, for, against; priors then, now
-    out: Floats,
+    seasons: Ints,
+    stage: Ints,
+    pooled: bool,
+    teams: Floats,
+    leagues: Floats,
+    table: NDArray[Any],
 ) -> None:
     for i in range(len(day)):
-        c = competition[i]
-        t = tally[c]
-        if league[i] and season[i] > seasons[c, 1]:
-            if seasons[c, 0] < 0:
-                seasons[c, 0] = season[i]
-            seasons[c, 1] = season[i]
-            t[5], t[6] = (t[7], t[8]) if t[2] else PROMOTED
+        league, season = leagues[np.uint32(competition[i])], seasons[i] + 1.0
+        pool, counted = 1.0 if pooled else competition[i] + 1.0, stage[i] == LEAGUE
+        if counted and season > league[_LATEST]:
+            league[_FIRST], league[_LATEST] = league[_FIRST] or season, season
+            for which in range(2):
+                league[_EXPECTED + which] = _expected(league, which)
+        entrants = False
         for side in range(2):
-            team = teams[side, i]
-            if league[i]:
-                absent = day[i] - last[team, 0] > _ABSENCE or last[team, 1] != pool[i]
-                if absent and season[i] > seasons[c, 0]:
-                    last[team, 2] = season[i]
-                    entry[team, 0], entry[team, 1], entry[team, 2] = t[5], t[6], day[i]
-                last[team, 0], last[team, 1] = day[i], pool[i]
-                t[0] += goals[side, i]
-                t[1] += 1
-                if last[team, 2] == season[i]:
-                    t[2] += 1
-                    t[3] += goals[side, i]
-                    t[4] += goals[1 - side, i]
+            team = teams[np.uint32(sides[side, i])]
+            if counted:
+                absent = day[i] - team[_LAST_DAY] > _ABSENCE or team[_POOL] != pool
+                if absent and season > league[_FIRST]:
+                    team[0], team[1] = league[_EXPECTED], league[_EXPECTED + 1]
+                    team[2], team[_SEASON] = day[i], season
+                team[_LAST_DAY], team[_POOL], new = day[i], pool, team[_SEASON] == season
+                league[_ENTRANTS] += new
+                league[_FOR] += new * goals[side, i]
+                league[_AGAINST] += new * goals[1 - side, i]
             for k in range(3):
-                out[3 * side + k, i] = entry[team, k]
-        if last[teams[0, i], 2] == season[i] or last[teams[1, i], 2] == season[i] or t[1] <= 2:
-            t[7], t[8] = _expected(t, 0), _expected(t, 1)
-        out[6, i], out[7, i] = t[7], t[8]
+                table[i].entry[side, k] = team[k]
+            entrants |= team[_SEASON] == season
+        league[_ALL_GOALS] += counted * (goals[0, i] + goals[1, i])
+        league[_ALL_SIDES] += counted * 2
+        if entrants:
+            league[_GOALS], league[_SIDES] = league[_ALL_GOALS], league[_ALL_SIDES]
+        for k in range(5):
+            table[i].tally[k] = league[k]
+
+
+@kernel
+def _read(
+    table: NDArray[Any], latest: Ints, side: Ints, rows: Ints, now: float, xi: float, out: Floats
+) -> None:
+    for which in range(2):
+        for t in range(len(latest)):
+            own = table[latest[t]].entry[side[t]]
+            out[which, t] = own[which] and own[which] * exp(xi * min(own[2] - now, 0.0))
+        for k in range(len(rows)):
+            out[which, len(latest) + k] = _expected(table[rows[k]].tally, which)
 
 
 @inner
 def _expected(tally: Floats, which: int) -> float:
     """The log of entrants' goals for (0) or against (1) over the league's mean, shrunk."""
-    mean = (tally[0] + 1) / (tally[1] + 1)
-    seen = log((tally[3 + which] + 1) / (tally[2] * mean + 1))
-    return float((tally[2] * seen + _PRIOR_MATCHES * PROMOTED[which]) / (tally[2] + _PRIOR_MATCHES))
+    mean, matches = (tally[_GOALS] + 1) / (tally[_SIDES] + 1), tally[_ENTRANTS]
+    seen = log((tally[_FOR + which] + 1) / (matches * mean + 1))
+    return float((matches * seen + _PRIOR_MATCHES * PROMOTED[which]) / (matches + _PRIOR_MATCHES))

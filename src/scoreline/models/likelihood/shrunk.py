@@ -1,13 +1,13 @@
 """Likelihood models whose shrinkage is a setting."""
 
-from dataclasses import dataclass, replace
-from typing import cast
+from dataclasses import dataclass
 
 import numpy as np
 
-from scoreline.arrays import Floats
+from scoreline.arrays import Floats, Ints
+from scoreline.compiled import kernel
 from scoreline.errors import check_range
-from scoreline.inference import Objective, Prior, Sparse
+from scoreline.inference import Objective, Prior, Sparse, maximise
 from scoreline.models.likelihood.estimate import Estimate
 from scoreline.models.likelihood.model import USUAL_LEVELS, LikelihoodModel
 from scoreline.models.likelihood.strength_prior import StrengthPrior
@@ -15,11 +15,11 @@ from scoreline.models.likelihood.window import Window
 
 _FLAT = 1e-10  # keeps a parameter that no match informs from making the Hessian singular
 # Teams differ far less in style (attack plus defence) than in quality (attack minus defence).
-_QUALITY = np.array([[0.5, -0.5], [-0.5, 0.5]])[..., None]
-_STYLE = 5 * np.array([[0.5, 0.5], [0.5, 0.5]])[..., None]
+_STYLE = 5 * np.array([[0.5, 0.5], [0.5, 0.5]])
 # The prior precision of quality fades with a team's matches. Otherwise, as decay forgets old
 # results, it would shrink clubs that have been strong for years towards the mean.
-_HALVED_AFTER = 20  # matches
+_QUALITY = np.array([[0.5, -0.5], [-0.5, 0.5]])
+_USUAL_SHRINKAGE = 12.0
 _LARGEST_DENSE = 300  # parameters; with more, an iterative solve is quicker
 
 
@@ -57,7 +57,7 @@ class ShrunkModel(LikelihoodModel):
     True
     """
 
-    shrinkage: float = 12.0
+    shrinkage: float = _USUAL_SHRINKAGE
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -77,28 +77,44 @@ class ShrunkModel(LikelihoodModel):
         return {name: (m, sd**-2 if self.shrinkage else _FLAT) for name, (m, sd) in prior.items()}
 
     def _solve(self, objective: Objective, strengths: StrengthPrior, start: Floats) -> Estimate:
-        mean, layout = objective.prior.mean, objective.design.layout
-        diagonal, pinned = cast(Sparse, objective.prior.precision).diagonal, []
-        quality = _QUALITY / (1 + strengths.matches / _HALVED_AFTER)
-        each = (self.shrinkage or _FLAT) * (quality + _STYLE)
-        for name in () if self.shrinkage else ("attack", "defence"):
-            # Pinning the sum leaves the likelihood alone. Newcomers have only a prior to go on.
-            first, last = layout[name].start, layout[name].stop - len(strengths.leagues)
-            mean[first:last] -= mean[first:last].sum() / (last - first)
-            pinned.append((first, last))
-            diagonal[last : layout[name].stop] += ShrunkModel.shrinkage
-        ones = np.array(pinned, dtype=np.int64).reshape(-1, 2)
-        precision = Sparse(diagonal, strengths.precision(layout, each), ones)
+        family, design, goals, weights, (mean, diagonal, _) = objective
+        assert isinstance(diagonal, np.ndarray)
+        precision, scale = Sparse(diagonal), self.shrinkage or _FLAT
+        if not self.shrinkage:
+            precision = Sparse(diagonal, np.empty((2, 2), np.int64))
+            _pin(len(strengths.matches), len(strengths.leagues), mean, *precision[:2], start)
+        parts = scale * _STYLE, scale * _QUALITY
         if len(mean) > _LARGEST_DENSE:
-            prior = Prior(mean, precision, strengths.grouping(layout, len(mean)))
+            grouping = strengths.grouping(design.layout.places, len(mean))
+            prior = Prior(mean, strengths.add_precision(precision, *parts), grouping)
         else:
-            prior = Prior(mean, precision.dense())
-        return self._maximum(objective._replace(prior=prior), start)
+            prior = Prior(mean, strengths.add_precision(precision.dense(), *parts))
+        return self._maximum(Objective(family, design, goals, weights, prior), start)
 
     def _maximum(self, objective: Objective, start: Floats) -> Estimate:
         if self.shrinkage:
             return super()._maximum(objective, start)
         # Without a prior only relative weights matter, and tiny ones would meet the tolerance.
-        scale = float(objective.weights.max())
-        found = super()._maximum(objective._replace(weights=objective.weights / scale), start)
-        return replace(found, log_likelihood=found.log_likelihood * scale)
+        family, design, goals, weights, prior = objective
+        scale = float(weights[weights.argmax()])
+        relative = Objective(family, design, goals, weights / scale, prior)
+        return Estimate.at(maximise(relative, start), scale)
+
+
+@kernel
+def _pin(
+    teams: int, newcomers: int, mean: Floats, diagonal: Floats, ones: Ints, start: Floats
+) -> None:
+    """Hold the teams' attacks, and their defences, to a sum of zero, which costs no likelihood."""
+    for side in range(2):
+        first, centre, moved = 2 + side * (teams + newcomers), 0.0, 0.0
+        ones[side, 0], ones[side, 1] = first, first + teams
+        for at in range(first, first + teams):
+            centre += mean[at] / teams
+            moved += start[at] / teams
+        for at in range(first, first + teams):
+            mean[at] -= centre
+            start[at] -= moved
+        start[0] += moved
+        for at in range(first + teams, first + teams + newcomers):
+            diagonal[at] += _USUAL_SHRINKAGE  # they have only a prior to go on

@@ -1,18 +1,21 @@
 """What a team's strengths are shrunk towards: its leagues' level, and less if it is new."""
 
+from math import inf, isnan
 from typing import NamedTuple
 
 import numpy as np
 
 from scoreline.arrays import Floats, Ints
 from scoreline.compiled import kernel
-from scoreline.inference.sparse import Entries, Grouping
-from scoreline.models.likelihood.promotion import entries, entries_by_league
+from scoreline.inference.sparse import Grouping, Matrix, add_to, put
+from scoreline.models.likelihood.promotion import expected_at_entry
 from scoreline.models.likelihood.window import Window
 
-_TIER_GAP = np.array([[-0.2], [0.2]])  # attack and defence, for each tier further down
+_TIER_GAP = 0.2  # less attack, and more goals conceded, for each tier further down
 _LEAGUE_PRECISION = 1 / 0.2**2
 _ENTRY_FADES = 730.0  # days
+_HALVED_AFTER = 20  # matches
+_START = 2  # of the attacks. The defences, the leagues' attacks and their defences follow
 
 
 class StrengthPrior(NamedTuple):
@@ -24,67 +27,46 @@ class StrengthPrior(NamedTuple):
 
     leagues: list[str]
     share: Floats  # [team, league after the first]
-    league_mean: Floats  # (2, leagues after the first)
     entry: Floats  # (2, teams)
-    matches: Floats  # for each team
+    matches: Ints  # for each team of the window
 
     @classmethod
-    def of(cls, window: Window, *, promoted: bool, pooled: bool) -> "StrengthPrior":
-        results = window.results
-        played = _sums(window.exposure.T).nonzero()[0]
-        latest = window.league_latest[played]
-        tiers = results.tiers[played]
-        order = np.argsort(tiers, kind="stable")
-        played, latest, tiers = played[order], latest[order], tiers[order]
-        teams, leagues = len(window.names), max(len(played), 1)
-        share = np.zeros((teams + leagues, leagues - 1))
-        if leagues > 1:
-            total = np.maximum(_sums(window.exposure), 1e-300)[:, None]
-            np.divide(window.exposure.take(played[1:], axis=1), total, out=share[:teams])
-            share[teams + 1 :] = np.eye(leagues - 1)
-        entry = np.zeros((2, teams + leagues))
-        if promoted and len(played):
-            table = results.derived(entries if pooled else entries_by_league)
-            side, row = window.latest
-            own = table[3 * side + np.arange(3)[:, None], row]
-            entry[:, :teams] = own[:2] * np.exp(np.minimum(own[2] - window.now, 0) / _ENTRY_FADES)
-            entry[:, teams:] = table[6:, latest]
-        names = [results.competition_names[league] for league in played.tolist()]
-        below = tiers[1:] - tiers[:1]
-        league_mean = _TIER_GAP * np.where(np.isnan(below), 0.0, below)
-        matches = np.concatenate([window.matches, np.zeros(leagues)], dtype=np.float64)
-        return cls(names or [""], share, league_mean, entry, matches)
+    def of(
+        cls, window: Window, mean: Floats, diagonal: Floats, *, promoted: bool, pooled: bool
+    ) -> "StrengthPrior":
+        """It sets the strengths' prior `mean`, and the leagues' precision in `diagonal`."""
+        results, tiers = window.results, window.results.tiers.tolist()
+        played = sorted(
+            window.leagues, key=lambda league: inf if isnan(tiers[league]) else tiers[league]
+        )
+        names = [results.competition_names[league] for league in played] or [""]
+        teams = len(window.names) + len(names)
+        order = np.array(played, np.int64)
+        if promoted and played:
+            entry = expected_at_entry(window, window.league_latest[order], 1 / _ENTRY_FADES, pooled)
+        else:
+            entry = np.zeros((2, teams))
+        share = np.zeros((teams, len(names) - 1))
+        _fill(window.exposure, order, results.tiers, entry, share, mean, diagonal)
+        return cls(names, share, entry, window.matches)
 
-    def fill(self, mean: Floats, diagonal: Floats, layout: dict[str, slice]) -> None:
-        """Set the teams' means, and the whole prior of the leagues' levels."""
-        teams = slice(layout["attack"].start, layout["defence"].stop)
-        if not self.share.size:
-            mean[teams] = self.entry.ravel()
-            return
-        leagues = slice(layout["league attack"].start, layout["league defence"].stop)
-        mean[teams] = (self.league_mean @ self.share.T + self.entry).ravel()
-        mean[leagues], diagonal[leagues] = self.league_mean.ravel(), _LEAGUE_PRECISION
+    def add_precision(self, matrix: Matrix, lasting: Floats, fading: Floats) -> Matrix:
+        """Each is a 2 × 2 precision of a team's attack and defence about their means.
 
-    def precision(self, layout: dict[str, slice], each: Floats) -> Entries:
-        """`each` is the precision of a team's attack and defence about their means.
-
-        It is (2, 2, teams).
+        `fading` is halved after twenty matches, and so on.
         """
-        teams, leagues = self.share.shape
-        count = 3 * teams
-        if leagues:
-            terms = 2 + 2 * _sums(np.sign(self.share))
-            count = int(terms.dot(terms + 1)) // 2
-        entries = Entries.empty(count)
-        at, weight = np.empty((2, leagues + 1), dtype=np.int64), np.empty(leagues + 1)
-        start = layout["attack"].start
-        return entries.head(_list_precision(self.share, each, start, at, weight, *entries))
+        most = 0
+        if not isinstance(matrix, np.ndarray):
+            terms = 2 + 2 * np.count_nonzero(self.share, axis=1)
+            most = int(terms.dot(terms + 1)) // 2
+        room = np.empty(self.share.shape[1] + 1, np.int64)
+        return add_to(matrix, most, _put_precision, self.share, self.matches, lasting, fading, room)
 
     def grouping(self, layout: dict[str, slice], size: int) -> Grouping:
         """A league's attacks are a cluster, and its defences another. The rest stand alone."""
         own = np.arange(size, dtype=np.uint32)
         clusters, partners = own.copy(), own.copy()
-        league = np.column_stack([1 - _sums(self.share), self.share]).argmax(axis=1)
+        league = np.column_stack([1 - self.share.sum(axis=1), self.share]).argmax(axis=1)
         for name, other in (("attack", "defence"), ("defence", "attack")):
             levels = np.append(layout[name].start, own[layout[f"league {name}"]])
             clusters[layout[name]] = levels[league]
@@ -94,38 +76,63 @@ class StrengthPrior(NamedTuple):
         return Grouping(numbers[clusters], partners)
 
 
-def _sums(table: Floats) -> Floats:
-    """Of each row. For many short rows this is far quicker than `sum`."""
-    return table @ np.ones(table.shape[1])
+@kernel
+def _fill(
+    exposure: Floats,
+    played: Ints,
+    tiers: Floats,
+    entry: Floats,
+    share: Floats,
+    mean: Floats,
+    diagonal: Floats,
+) -> None:
+    teams, leagues = share.shape
+    for team in range(teams):
+        mean[_START + team], mean[_START + teams + team] = entry[0, team], entry[1, team]
+    for k in range(leagues):
+        below, level = tiers[played[k + 1]] - tiers[played[0]], _START + 2 * teams + k
+        gap = 0.0 if isnan(below) else _TIER_GAP * below
+        mean[level], mean[level + leagues] = -gap, gap
+        diagonal[level] = diagonal[level + leagues] = _LEAGUE_PRECISION
+        share[len(exposure) + 1 + k, k] = 1.0
+    for team in range(teams if leagues else 0):
+        total = 1e-300
+        for k in range(len(played) if team < len(exposure) else 0):
+            total += exposure[team, played[k]]
+        for k in range(leagues):
+            if team < len(exposure):
+                share[team, k] = exposure[team, played[k + 1]] / total
+            gap = share[team, k] * mean[_START + 2 * teams + k]
+            mean[_START + team] += gap
+            mean[_START + teams + team] -= gap
 
 
 @kernel
-def _list_precision(
+def _put_precision(
     share: Floats,
-    each: Floats,
-    start: int,
-    at: Ints,
-    weight: Floats,
-    rows: Ints,
-    columns: Ints,
-    values: Floats,
+    matches: Ints,
+    lasting: Floats,
+    fading: Floats,
+    own: Ints,
+    matrix: Floats,
+    places: Ints,
+    entries: Floats,
 ) -> int:
-    """From `start` lie the attacks, the defences, the leagues' attacks and their defences."""
+    """A team's distance from its mean is a weighted sum of itself and its `own` leagues' levels."""
     (teams, leagues), count = share.shape, 0
     for team in range(teams):
-        # Its distance from its mean is a weighted sum of itself and the levels of its leagues.
-        at[0, 0], at[1, 0], weight[0], members = start + team, start + teams + team, 1.0, 1
+        faded = 1 / (1 + matches[team] / _HALVED_AFTER) if team < len(matches) else 1.0
+        members = 1
         for league in range(leagues):
-            if share[team, league] != 0:
-                level = start + 2 * teams + league
-                at[0, members], at[1, members] = level, level + leagues
-                weight[members] = -share[team, league]
-                members += 1
+            own[members] = league
+            members += share[team, league] != 0
         for one in range(2 * members):
             for other in range(one + 1):
                 i, j, a, b = one & 1, other & 1, one >> 1, other >> 1
-                value = each[i, j, team] * weight[a] * weight[b]
-                rows[count], columns[count] = at[i, a], at[j, b]
-                values[count] = value / 2 if one == other else value
-                count += 1
+                value = (lasting[i, j] + faded * fading[i, j]) / (1 + (one == other))
+                value *= (-share[team, own[a]] if a else 1.0) * (-share[team, own[b]] if b else 1.0)
+                row = 2 * teams + i * leagues + own[a] if a else i * teams + team
+                column = 2 * teams + j * leagues + own[b] if b else j * teams + team
+                at = np.uint64(_START + row), np.uint64(_START + column)
+                count = put(matrix, places, entries, count, at[0], at[1], value)
     return count

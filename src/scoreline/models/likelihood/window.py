@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from itertools import compress
+from math import exp, inf
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scoreline.arrays import Bools, Floats, Ints
+from scoreline.arrays import Floats, Ints
 from scoreline.compiled import kernel
 from scoreline.history import Results
 from scoreline.history.moments import DAY
+from scoreline.history.results import FRIENDLY, LEAGUE
 from scoreline.models.components import country_components
 
 # The latest result weighs at least this, so that relative weights never underflow.
 _LEAST_LOG_WEIGHT = -200.0
+_SEEN, _LATEST, _SIDE, _POSITION, _MATCHES = range(5)  # rows of the tallies
 
 
 class Window(NamedTuple):
@@ -25,9 +28,11 @@ class Window(NamedTuple):
     teams: Ints  # (2, n): positions in `names`
     names: list[str]
     matches: Ints  # for each team, how many it has here
-    latest: Ints  # (2, teams): the side and the row of `results` of each team's last match
+    latest: Ints  # for each team, the row of `results` of its last match
+    side: Ints  # for each team, 0 if it was at home in that match
     exposure: Floats  # [team, competition]: the weight of its league matches
-    league_latest: Ints  # for each competition, the row of `results` of its last match
+    league_latest: Ints  # for each competition, the row of its last match
+    leagues: list[int]  # the competitions with league matches
 
     def of(self, per_result: NDArray[Any]) -> NDArray[Any]:
         """This window's part of an array with an entry for each result."""
@@ -50,16 +55,12 @@ def windows(
     """
     for group in _groups(results, pooled):
         day, known_at = results.day[group], results.known_at[group]
-        now = float(day.max()) if moment is None else moment / DAY
-        oldest = max(known_at[-1] - memory * DAY, -np.inf if span is None else (now - span) * DAY)
-        first = int(known_at.searchsorted(int(max(oldest, known_at[0] - 1)), "right"))
-        if first == len(day):
-            continue
-        rows = slice(first, len(day)) if isinstance(group, slice) else group[first:]
-        logs = xi * np.minimum(day[first:] - now, 0.0)
-        weights = np.exp(logs + max(_LEAST_LOG_WEIGHT - logs.max(), 0.0))
-        weights[results.derived(_friendly)[rows]] *= friendly_weight
-        yield _indexed(results, rows, now, weights)
+        now = float(day[day.argmax()]) if moment is None else moment / DAY
+        oldest = max(int(known_at[-1]) - memory * DAY, -inf if span is None else (now - span) * DAY)
+        first = int(known_at.searchsorted(int(oldest), "right")) if oldest >= known_at[0] else 0
+        if first < len(day):
+            rows = slice(first, len(day)) if isinstance(group, slice) else group[first:]
+            yield _window(results, rows, now, xi, float(friendly_weight))
 
 
 def _groups(results: Results, pooled: bool) -> list[slice] | list[Ints]:
@@ -77,48 +78,31 @@ def _groups(results: Results, pooled: bool) -> list[slice] | list[Ints]:
     return np.split(order, np.flatnonzero(np.diff(label[order])) + 1)
 
 
-def _indexed(results: Results, rows: slice | Ints, now: float, weights: Floats) -> Window:
-    count = len(results.team_names)
-    matches, latest = np.zeros(count, dtype=np.int64), np.zeros((2, count), dtype=np.int64)
-    exposure = np.zeros((count, len(results.competition_names)))
-    league_latest = np.zeros(exposure.shape[1], dtype=np.int64)
-    teams = np.empty((2, len(weights)), dtype=np.uint32)
-    _tally(
-        np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows,
-        results.teams[0],
-        results.teams[1],
-        results.competition,
-        results.derived(in_league),
-        weights,
-        matches,
-        latest,
-        exposure,
-        league_latest,
-        np.empty(count, dtype=np.uint32),
-        teams,
-    )
-    present = matches.nonzero()[0]
-    names = [*compress(results.team_names, matches.tolist())]
+def _window(
+    results: Results, rows: slice | Ints, now: float, xi: float, friendly_weight: float
+) -> Window:
+    listed = np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows
+    count, competitions = len(results.team_names), len(results.competition_names)
+    weights, teams = np.empty(len(listed)), np.empty((2, len(listed)), dtype=np.uint32)
+    by_team, by_league = np.zeros((5, count), np.int64), np.zeros((2, competitions), np.int64)
+    exposure = np.zeros((count, competitions))
+    columns = results.teams[0], results.teams[1], results.competition, results.stage, results.day
+    tables = weights, teams, by_team, by_league, exposure
+    seen = _tally(listed, *columns, now, xi, friendly_weight, *tables)
     return Window(
         results,
         rows,
         now,
         weights,
         teams,
-        names,
-        matches[present],
-        latest[:, present],
-        exposure[present],
-        league_latest,
+        [*compress(results.team_names, by_team[_SEEN].tolist())],
+        by_team[_MATCHES, :seen],
+        by_team[_LATEST, :seen],
+        by_team[_SIDE, :seen],
+        exposure[:seen],
+        by_league[_LATEST],
+        [*compress(range(competitions), by_league[_SEEN].tolist())],
     )
-
-
-def in_league(results: Results) -> Bools:
-    return results.in_stage("league")
-
-
-def _friendly(results: Results) -> Bools:
-    return results.in_stage("friendly")
 
 
 @kernel
@@ -127,26 +111,39 @@ def _tally(
     home: Ints,
     away: Ints,
     competition: Ints,
-    league: Bools,
+    stage: Ints,
+    day: Floats,
+    now: float,
+    xi: float,
+    friendly_weight: float,
     weights: Floats,
-    matches: Ints,
-    latest: Ints,
-    exposure: Floats,
-    league_latest: Ints,
-    position: Ints,
     teams: Ints,
-) -> None:
+    by_team: Ints,
+    by_league: Ints,
+    exposure: Floats,
+) -> int:
+    """Fill in the last five arrays, and count the teams."""
+    newest = -inf
     for i in range(len(rows)):
-        row = rows[i]
-        league_latest[competition[row]] = row
-        for side in range(2):
-            team = away[row] if side else home[row]
-            matches[team] += 1
-            latest[0, team], latest[1, team] = side, row
-            exposure[team, competition[row]] += weights[i] * league[row]
+        row = np.uint64(rows[i])
+        by_team[_SEEN, np.uint32(home[row])] = by_team[_SEEN, np.uint32(away[row])] = 1
+        newest = max(newest, day[row])
     seen = 0
-    for team in range(len(matches)):
-        position[team] = seen
-        seen += matches[team] > 0
+    for team in range(by_team.shape[1]):
+        by_team[_POSITION, team] = seen
+        seen += by_team[_SEEN, team]
+    lift, last_day, weight = max(_LEAST_LOG_WEIGHT - xi * min(newest - now, 0.0), 0.0), inf, 0.0
     for i in range(len(rows)):
-        teams[0, i], teams[1, i] = position[home[rows[i]]], position[away[rows[i]]]
+        row = np.uint64(rows[i])
+        if day[row] != last_day:
+            last_day, weight = day[row], exp(xi * min(day[row] - now, 0.0) + lift)
+        weights[i] = weight * friendly_weight if stage[row] == FRIENDLY else weight
+        c, in_league = np.uint32(competition[row]), weight * (stage[row] == LEAGUE)
+        by_league[_LATEST, c] = row
+        by_league[_SEEN, c] |= in_league > 0
+        for side in range(2):
+            team = np.uint32(by_team[_POSITION, np.uint32(away[row] if side else home[row])])
+            teams[side, i], by_team[_LATEST, team], by_team[_SIDE, team] = team, row, side
+            by_team[_MATCHES, team] += 1
+            exposure[team, c] += in_league
+    return int(seen)

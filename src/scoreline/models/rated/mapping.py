@@ -10,7 +10,8 @@ import numpy as np
 
 from scoreline.arrays import Floats, Ints
 from scoreline.families import LowScoreDependence
-from scoreline.inference import Design, Objective, Prior, Term, maximise
+from scoreline.inference import Design, Layout, Objective, Prior, Term, maximise
+from scoreline.inference.design import NO_KEYS
 
 FAMILY = LowScoreDependence()
 _RHO = FAMILY.shapes[0]
@@ -19,6 +20,15 @@ _PRECISION = np.diag(1 / np.array([0.02, 0.15, 0.15, _RHO.prior_sd]) ** 2)
 PRIOR = Prior(np.array([0.0, 0.0, 0.0, _RHO.prior_mean]), _PRECISION)
 _FIRST_BLOCK, _LONGEST_BLOCK = 200, 1200
 _KEPT = 0.7  # the weight that earlier blocks keep
+_LAYOUT = Layout(  # over the values 1, u, −u and u²
+    [
+        Term("level", slopes=((0, 0), (1, 0))),
+        Term("slope", slopes=((0, 1), (1, 2))),
+        Term("curve", slopes=((0, 3), (1, 3))),
+        Term("rho", slopes=((2, 0),)),
+    ],
+    predictors=3,
+)
 
 
 def learn(before: Floats, goals: Floats, rows: Ints) -> Iterator[tuple[int, Floats]]:
@@ -27,7 +37,10 @@ def learn(before: Floats, goals: Floats, rows: Ints) -> Iterator[tuple[int, Floa
     while start + size <= len(rows):
         block = rows[start : start + size]
         view = before[:3].take(block, axis=1)
-        design = Design(_terms(view[2]), size, 3, view[:2])
+        lead = view[2]
+        design = Design(
+            _LAYOUT, NO_KEYS, np.array([np.ones(size), lead, -lead, lead * lead]), view[:2]
+        )
         objective = Objective(FAMILY, design, goals.take(block, axis=1), np.ones(size), prior)
         point = maximise(objective).point
         yield int(block[-1]) + 1, point.parameters
@@ -45,13 +58,3 @@ def rates_and_rho(views: Floats, parameters: Floats) -> tuple[Floats, Floats]:
     lead = views[2]
     both, tilt = level + curve * lead * lead, slope * lead
     return np.exp(views[:2] + np.array([both + tilt, both - tilt])), parameters[3:].copy()
-
-
-def _terms(lead: Floats) -> list[Term]:
-    square = lead * lead
-    return [
-        Term("level", slopes=[(0, 1.0), (1, 1.0)]),
-        Term("slope", slopes=[(0, lead), (1, -lead)]),
-        Term("curve", slopes=[(0, square), (1, square)]),
-        Term("rho", slopes=[(2, 1.0)]),
-    ]

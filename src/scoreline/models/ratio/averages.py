@@ -6,8 +6,9 @@ import numpy as np
 
 from scoreline.arrays import Bools, Floats, Ints
 from scoreline.compiled import kernel
-from scoreline.models.likelihood.promotion import entries
-from scoreline.models.likelihood.window import Window, in_league
+from scoreline.history.results import LEAGUE
+from scoreline.models.likelihood.promotion import expected_at_entry
+from scoreline.models.likelihood.window import Window
 from scoreline.models.xg import blended_goals
 
 TIER_GAP = 0.4  # a side one division up scores this much less and concedes this much more, in logs
@@ -48,7 +49,7 @@ def average(window: Window, xg_weight: float, shrinkage: float, xi: float) -> tu
     played = window.of(results.competition)
     present = np.flatnonzero(np.bincount(played))
     competition = present.searchsorted(played)
-    neutral, league_match = window.of(results.neutral), window.of(results.derived(in_league))
+    neutral, league_match = window.of(results.neutral), window.of(results.stage) == LEAGUE
     response, with_xg = blended_goals(results, window.rows, weights, xg_weight)
     sums = np.zeros((4, len(present) + 1))
     league = np.full(count + 1, -1)
@@ -60,13 +61,10 @@ def average(window: Window, xg_weight: float, shrinkage: float, xi: float) -> tu
     tiers = np.append(np.nan_to_num(results.tiers[present], nan=1.0), np.nan)
     tiers[sums[3] == 0] = np.nan
 
-    entry = results.derived(entries)
-    side, row = window.latest
-    attack, defence, entered = entry[3 * side + np.arange(3)[:, None], row]
-    centre = np.ones((2, count + 1))
-    centre[:, :-1] = np.exp([attack, defence] * np.exp(xi * np.minimum(entered - window.now, 0)))
     latest = window.league_latest[present]
-    promoted = np.exp(entry[6:, np.append(latest, latest.max())])
+    entry = np.exp(expected_at_entry(window, np.append(latest, latest.max()), xi, pooled=True))
+    centre, promoted = np.ones((2, count + 1)), entry[:, count:].copy()
+    centre[:, :-1] = entry[:, :count]
     seen, expected = np.zeros((2, 2, 2, count + 1))
     _team_sums(
         window.teams, response, weights, competition, neutral, goals, tiers, league, seen, expected
@@ -74,7 +72,7 @@ def average(window: Window, xg_weight: float, shrinkage: float, xi: float) -> tu
     prior = shrinkage * pooled.mean() + 1e-12
     ratios = np.maximum((seen + prior * centre[:, None]) / (expected + prior), _LEAST)
     if shrinkage:
-        idle = results.day[latest][league[:-1]] - results.day[row]
+        idle = results.day[latest][league[:-1]] - results.day[window.latest]
         _recentre(ratios, league, np.flatnonzero((idle < _IDLE) & (tiers[league[:-1]] > 0)))
     averages = Averages(
         window.names,

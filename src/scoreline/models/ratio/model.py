@@ -7,7 +7,8 @@ import numpy as np
 from scoreline.families import LowScoreDependence
 from scoreline.history import History
 from scoreline.history.moments import to_micros
-from scoreline.inference import Design, Objective, Prior, Term, maximise
+from scoreline.inference import Design, Layout, Objective, Prior, Term, maximise
+from scoreline.inference.design import NO_KEYS
 from scoreline.models.base import State, results_of
 from scoreline.models.decay import xi_of
 from scoreline.models.likelihood.window import Window, windows
@@ -18,6 +19,7 @@ from scoreline.models.roster import Roster
 
 _FAMILY = LowScoreDependence()
 _RHO = _FAMILY.shapes[0]
+_RHO_ALONE = Layout([Term("rho", slopes=((2, 0),))], 3)
 _PRIOR = Prior(np.array([_RHO.prior_mean]), np.array([[_RHO.prior_sd**-2]]))
 
 
@@ -85,6 +87,6 @@ def _fitted_rho(window: Window, averages: Averages) -> float:
     competition = np.flatnonzero(np.bincount(played)).searchsorted(played[low])
     teams = window.teams.take(low, axis=1).astype(np.int64)
     rates = averages.rates(teams, competition, window.of(window.results.neutral)[low])
-    design = Design([Term("rho", slopes=[(2, 1.0)])], len(low), 3, np.log(rates))
+    design = Design(_RHO_ALONE, NO_KEYS, np.ones((1, len(low))), np.log(rates))
     objective = Objective(_FAMILY, design, goals.take(low, axis=1), window.weights[low], _PRIOR)
     return float(maximise(objective).point.parameters[0])
