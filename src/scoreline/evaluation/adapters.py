@@ -13,7 +13,7 @@ import polars as pl
 
 from scoreline.arrays import Floats
 from scoreline.errors import SettingError, check_range
-from scoreline.families import IndependentPoisson
+from scoreline.families import Family, IndependentPoisson
 from scoreline.forecast import Forecast
 from scoreline.history import History
 from scoreline.markets import OUTCOMES
@@ -24,6 +24,7 @@ from scoreline.models.roster import Roster
 PROBABILITIES = ("p_home", "p_draw", "p_away")
 _RATES = ("home_rate", "away_rate")
 _OUTCOME_NAMES = (PROBABILITIES, OUTCOMES, ("h", "d", "a"), ("1", "x", "2"), ("0", "1", "2"))
+_POISSON = IndependentPoisson()
 _USUAL_RATES = np.array([[1.5], [1.2]])
 
 
@@ -146,13 +147,21 @@ class _OwnFit(Fit):
         return Forecast(OutcomesOnly(), _USUAL_RATES.repeat(len(chances), axis=1), shape)
 
 
-class OutcomesOnly(IndependentPoisson):
+class OutcomesOnly(Family):
     """A grid scaled to given 1X2 probabilities. Its goal markets are not a forecast."""
 
     name = "outcomes-only"
 
+    def log_probability(
+        self, goals: Floats, linear: Floats, value: Floats, slope: Floats, curvature: Floats
+    ) -> None:
+        _POISSON.log_probability(goals, linear, value, slope, curvature)
+
+    def width(self, rates: Floats, shape: Floats) -> int:
+        return _POISSON.width(rates, shape)
+
     def grid(self, rates: Floats, shape: Floats, width: int) -> Floats:
-        grid = super().grid(rates, shape, width)
+        grid = _POISSON.grid(rates, shape, width)
         home, away = np.indices((width, width))
         for chance, cells in zip(shape, (home > away, home == away, home < away), strict=True):
             scores = np.ascontiguousarray(grid[:, cells])

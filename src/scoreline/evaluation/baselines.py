@@ -11,6 +11,7 @@ from scoreline.evaluation.adapters import PROBABILITIES
 from scoreline.evaluation.losses import GOAL_MARKETS, Chances
 from scoreline.evaluation.walk import stretches
 from scoreline.history import History, Results
+from scoreline.history.coding import positions
 from scoreline.odds import sharp_books
 
 UNIFORM, BASE_RATES, CLOSING = "uniform", "base rates", "closing line"
@@ -33,6 +34,11 @@ _BOOKS = {
         "closing_cover": "p_1",
     },
 }
+_NO_LINES = [
+    pl.lit(None, pl.String if column == "bookmaker" else pl.Float64).alias(name)
+    for columns in _BOOKS.values()
+    for name, column in columns.items()
+]
 
 
 def uniform(count: int) -> Chances:
@@ -66,8 +72,7 @@ def frequencies(
     for known, rows in stretches(history, moments, np.arange(matches.height)):
         results = known.results
         happened = events(results)
-        codes = {name: code for code, name in enumerate(results.competition_names)}
-        asked = 2 * np.array([codes.get(name, -1) for name in matches["competition"][rows]])
+        asked = 2 * positions(matches["competition"], results.competition_names)[rows]
         asked += neutral[rows]
         kinds = 2 * results.competition + results.neutral
         for kind in np.unique(asked):
@@ -82,6 +87,8 @@ def frequencies(
 
 def closing_lines(history: History, matches: pl.DataFrame) -> pl.DataFrame:
     """For each match, the fair closing probabilities of three markets, and whose they are."""
+    if history.prices.is_empty():
+        return matches.select(*_NO_LINES, "match_id").drop("match_id")
     asked = pl.col("closing") & pl.col("match_id").is_in(matches["match_id"].implode())
     books = sharp_books(History(matches, history.prices.filter(asked)), others=True)
     lines = matches.select("match_id")

@@ -1,5 +1,6 @@
 """A backtest of corners or cards: its scores, beside the league average and any closing prices."""
 
+from collections import deque
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +12,9 @@ from scoreline.arrays import Floats, Ints
 from scoreline.evaluation.baselines import CLOSING, LEAGUE_AVERAGE
 from scoreline.evaluation.counted import league_average
 from scoreline.evaluation.differences import difference
+from scoreline.evaluation.grid_scores import FIGURES, summed
 from scoreline.evaluation.halves import closing_book
+from scoreline.evaluation.losses import figures_frame
 from scoreline.evaluation.schedule import micros
 from scoreline.evaluation.scorecard import Backtest, By
 from scoreline.forecast import Forecast
@@ -69,7 +72,7 @@ class CountBacktest(Backtest):
         for own in found.values():
             own["log_loss"] = negative_log(np.where(over, own[main], 1 - own[main]))
             own["brier"] = (own[main] - over) ** 2
-        return {name: pl.DataFrame(own, nan_to_null=True) for name, own in found.items()}
+        return {name: figures_frame(own) for name, own in found.items()}
 
     def against_close(self, by: By = None) -> pl.DataFrame:
         """Each model's log loss beside the close's, in each market and line that has one."""
@@ -130,21 +133,7 @@ class CountBacktest(Backtest):
 
 def _grid_scores(forecast: Forecast, counts: Ints) -> dict[str, Floats]:
     """The ranked probability scores of the total and the margin, and the exact pair's log loss."""
-    found = {name: np.empty(len(forecast)) for name in SCORES[2:]}
-    for rows, grid in forecast.chunks():
-        home, away = counts[:, rows]
-        width = grid.shape[1]
-        inside = np.maximum(home, away) < width
-        cell = grid[np.arange(len(grid)), home * inside, away * inside] * inside
-        found["score_log_loss"][rows] = negative_log(cell)
-        # With the away side's axis reversed, the margin is a sum too.
-        for name, cells, seen in (
-            ("total_rps", grid, home + away),
-            ("margin_rps", grid[:, :, ::-1], home - away + width - 1),
-        ):
-            sums = np.zeros((len(grid), 2 * width - 1))
-            for x in range(width):
-                sums[:, x : x + width] += cells[:, x]
-            misses = sums.cumsum(axis=1) - (np.arange(2 * width - 1) >= seen[:, None])
-            found[name][rows] = np.vecdot(misses, misses)
-    return found
+    figures = np.empty((len(forecast), len(FIGURES)))
+    deque(summed(forecast, counts, figures), maxlen=0)
+    found = dict(zip(FIGURES, figures.T, strict=True))
+    return {name: found[name] for name in SCORES[2:4]} | {SCORES[4]: negative_log(found["p_score"])}

@@ -9,6 +9,7 @@ from scoreline.arrays import Floats, Ints
 from scoreline.errors import SettingError
 from scoreline.evaluation import schedule
 from scoreline.evaluation.form import form, rest
+from scoreline.evaluation.losses import figures_frame
 from scoreline.evaluation.schedule import Competitions
 from scoreline.history import History, as_fixtures
 from scoreline.history.moments import to_micros
@@ -122,9 +123,7 @@ def _in_one_pass(
     figures = _modelled(history, fixtures, moments, model)
     figures |= _by_side(form(history, fixtures, moments))
     figures |= _by_side({"rest": rest(history, fixtures, moments)})
-    frame = pl.DataFrame(figures, nan_to_null=True).with_columns(
-        pl.col("^.*_(matches|rest)$").cast(pl.Int32)
-    )
+    frame = figures_frame(figures).with_columns(pl.col("^.*_(matches|rest)$").cast(pl.Int32))
     return fixtures.select("neutral").hstack(frame).hstack(_prices(history, fixtures, moments))
 
 

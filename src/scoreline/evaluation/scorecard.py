@@ -15,7 +15,16 @@ from scoreline.evaluation import baselines
 from scoreline.evaluation.adapters import OutcomesOnly
 from scoreline.evaluation.baselines import BASE_RATES, CLOSING, UNIFORM
 from scoreline.evaluation.differences import difference
-from scoreline.evaluation.losses import AT_CLOSE, GOAL_MARKETS, SCORES, chances_of, goals_of, losses
+from scoreline.evaluation.losses import (
+    AT_CLOSE,
+    GOAL_MARKETS,
+    SCORES,
+    chances_of,
+    closing_markets,
+    figures_frame,
+    goals_of,
+    losses,
+)
 from scoreline.evaluation.schedule import micros
 from scoreline.forecast import Forecast
 from scoreline.history import History
@@ -90,7 +99,7 @@ class Backtest:
             figures = dict(zip(("home_rate", "away_rate"), rates, strict=True))
             figures |= {f"p_{event}": p for event, p in zip(_EVENTS, chances, strict=True)}
             frame = self.played.select(pl.lit(name).alias("model"), *_SHOWN, "match_id")
-            frames.append(frame.with_columns(pl.DataFrame(figures, nan_to_null=True)))
+            frames.append(frame.with_columns(figures_frame(figures)))
         return pl.concat(frames)
 
     @cached_property
@@ -103,7 +112,8 @@ class Backtest:
             self._history, matches, micros(matches["moment"])
         )
         chances[CLOSING] = baselines.closing_chances(matches)
-        return {name: losses(given, matches) for name, given in chances.items()}
+        goals, lines = goals_of(matches), closing_markets(matches)
+        return {name: losses(given, goals, lines) for name, given in chances.items()}
 
     def filter(self, *conditions: pl.Expr) -> "Backtest":
         """The same backtest on some of its matches.

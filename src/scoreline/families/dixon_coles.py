@@ -9,7 +9,7 @@ from math import inf, log
 import numpy as np
 
 from scoreline.arrays import Floats, Ints
-from scoreline.compiled import kernel
+from scoreline.compiled import inner, kernel
 from scoreline.families.base import Shape
 from scoreline.families.poisson import IndependentPoisson, fill_poisson, with_rates
 
@@ -24,16 +24,11 @@ class LowScoreDependence(IndependentPoisson):
         low = np.empty(len(value), np.uint32)
         _log_probability(goals, linear, value, with_rates(linear, slope), curvature, low)
 
-    def grid(self, rates: Floats, shape: Floats, width: int) -> Floats:
-        grid = super().grid(rates, shape, width)
-        grid[:, :2, :2] *= self.low_scores(rates, shape)
-        return grid
-
     def low_scores(self, rates: Floats, shape: Floats) -> Floats:
-        """τ [match, home goals, away goals], for no goal and one."""
-        tau = np.empty((rates.shape[1], 2, 2))
+        tau = np.empty((2, 2, rates.shape[1]))
         # A ρ that suits the fitted matches may not suit a lopsided one: use the nearest that does.
-        _fill_tau(rates, np.clip(shape[0], *rho_range(rates)), tau)
+        low, high = rho_range(rates)
+        _fill_tau(np.ascontiguousarray(rates), np.minimum(np.maximum(shape[0], low), high), tau)
         return tau
 
 
@@ -43,7 +38,7 @@ def rho_range(rates: Floats) -> tuple[Floats, Floats]:
     return -1 / np.maximum(home, away), np.minimum(1 / (home * away), 1.0)
 
 
-@kernel
+@inner
 def tau_slope(x: float, y: float, home_rate: float, away_rate: float) -> float:
     """τ = 1 + ρ × this, for x and y of 0 or 1."""
     return (home_rate * (1 - x) - x) * (y - away_rate * (1 - y))
@@ -51,11 +46,11 @@ def tau_slope(x: float, y: float, home_rate: float, away_rate: float) -> float:
 
 @kernel
 def _fill_tau(rates: Floats, rho: Floats, out: Floats) -> None:
-    for i in range(len(out)):
-        for x in range(2):
-            for y in range(2):
+    for x in range(2):
+        for y in range(2):
+            for i in range(len(rho)):
                 tau = 1 + rho[i] * tau_slope(float(x), float(y), rates[0, i], rates[1, i])
-                out[i, x, y] = 0.0 if tau < 0 else tau
+                out[x, y, i] = 0.0 if tau < 0 else tau
 
 
 @kernel

@@ -81,7 +81,7 @@ def _shape(table: Floats, rates: Floats, tau: Floats, overs: Floats, grid: Float
         _masses(own, flat, overs, wanted)
         for x in range(2):
             for y in range(2):
-                wanted[0, _result(x, y)] += own[x, y] * (tau[i, x, y] - 1)
+                wanted[0, _result(x, y)] += own[x, y] * (tau[x, y, i] - 1)
         reshape(table, rates[0, i], rates[1, i], own)
         _masses(own, flat, overs, found)
         _scale(wanted, found)

@@ -8,6 +8,7 @@ from scoreline.arrays import Floats
 from scoreline.compiled import inner, kernel
 from scoreline.families.base import TAIL, Family, poisson_width
 
+_BLOCK = 128  # matches worked on side by side, in vector instructions
 _MOST = 1023.0  # goals
 _LOG_FACTORIAL = np.array([lgamma(k + 1) for k in range(int(_MOST) + 1)])
 
@@ -24,9 +25,24 @@ class IndependentPoisson(Family):
         _log_poisson(goals, linear, value, with_rates(linear, slope), curvature)
 
     def grid(self, rates: Floats, shape: Floats, width: int) -> Floats:
-        grid = np.zeros((rates.shape[1], width, width))
-        _outer_product(rates, 1 / np.arange(1, width + 1), np.empty(width), np.empty(width), grid)
+        grid = np.empty((rates.shape[1], width, width))
+        _fill_grids(*self._parts(rates, shape, width), np.empty(width), grid)
         return grid
+
+    def expected(self, rates: Floats, shape: Floats, width: int, payoffs: Floats) -> Floats:
+        """[match, payoff], for payoffs [payoff, score]: `grid` times them, without building it."""
+        expected, payoffs = np.empty((rates.shape[1], len(payoffs))), np.ascontiguousarray(payoffs)
+        _fill_expected(*self._parts(rates, shape, width), payoffs, np.empty(_BLOCK), expected)
+        return expected
+
+    def _parts(self, rates: Floats, shape: Floats, width: int) -> tuple[Floats, Floats, Floats]:
+        """The rates, the factors, and room for `_fill_margins`."""
+        rates = np.ascontiguousarray(rates)
+        return rates, self.low_scores(rates, shape), np.empty((2, width + 1, _BLOCK))
+
+    def low_scores(self, rates: Floats, shape: Floats) -> Floats:
+        """Factors [home goals, away goals, match], for no goal and one."""
+        return np.ones((2, 2, rates.shape[1]))
 
     def width(self, rates: Floats, shape: Floats) -> int:
         return poisson_width(float(rates.max(initial=1.0)))
@@ -56,28 +72,67 @@ def fill_poisson(
 _log_poisson = kernel(fill_poisson)
 
 
-@kernel
-def _outer_product(
-    rates: Floats, inverse: Floats, home: Floats, away: Floats, grid: Floats
-) -> None:
-    """Each match ends at its own tail, so its grid does not depend on its batch."""
-    for i in range(len(grid)):
-        rows, columns = _margin(rates[0, i], inverse, home), _margin(rates[1, i], inverse, away)
-        for x in range(rows):
-            share = home[x]
-            for y in range(columns):
-                grid[i, x, y] = share * away[y]
-
-
 @inner
-def _margin(rate: float, inverse: Floats, out: Floats) -> int:
-    term, total, count = 1.0, 0.0, 0
-    while count < len(out) and (count <= rate or term > total * TAIL):
-        out[count] = term
-        total += term
-        term *= rate * inverse[count]
-        count += 1
-    scale = 1 / total
-    for k in range(count):
-        out[k] *= scale
-    return count
+def _fill_margins(rates: Floats, margins: Floats) -> None:
+    """[goals, match] for one side; the last row is for working.
+
+    Each match ends at its own tail, so that its figures do not depend on its batch.
+    """
+    width = len(margins) - 1
+    for i in range(len(rates)):
+        margins[0, i] = margins[width, i] = 1.0
+    for k in range(1, width):
+        inverse, goals = 1 / k, float(k)
+        for i in range(len(rates)):
+            term = margins[k - 1, i] * (rates[i] * inverse)
+            margins[k, i] = term * ((goals <= rates[i]) | (term > margins[width, i] * TAIL))
+        for i in range(len(rates)):
+            margins[width, i] += margins[k, i]
+    for i in range(len(rates)):
+        margins[width, i] = 1 / margins[width, i]
+    for k in range(width):
+        for i in range(len(rates)):
+            margins[k, i] *= margins[width, i]
+
+
+@kernel
+def _fill_grids(rates: Floats, low: Floats, margins: Floats, away: Floats, grids: Floats) -> None:
+    for i in range(len(grids)):
+        at = i % _BLOCK
+        for side in range(0 if at else 2):
+            _fill_margins(rates[side][i : i + _BLOCK], margins[side])
+        for y in range(len(away)):
+            away[y] = margins[1, y, at]
+        for x in range(len(away)):
+            home = margins[0, x, at]
+            for y in range(len(away)):
+                grids[i, x, y] = home * away[y]
+        for x in range(min(len(away), 2)):
+            for y in range(min(len(away), 2)):
+                grids[i, x, y] *= low[x, y, i]
+
+
+@kernel
+def _fill_expected(
+    rates: Floats, low: Floats, margins: Floats, payoffs: Floats, sums: Floats, expected: Floats
+) -> None:
+    width = margins.shape[1] - 1
+    for start in range(0, len(expected), _BLOCK):
+        out = expected[start : start + _BLOCK]
+        for side in range(2):
+            _fill_margins(rates[side][start : start + _BLOCK], margins[side])
+        for k in range(len(payoffs)):
+            for i in range(len(out)):
+                sums[i] = 0.0
+            for x in range(width):
+                for y in range(width):
+                    paid = payoffs[k, x * width + y]
+                    if paid != 0 and max(x, y) < 2:
+                        factor = low[x, y][start:]
+                        for i in range(len(out)):
+                            sums[i] += paid * margins[0, x, i] * margins[1, y, i] * factor[i]
+                    elif paid != 0:
+                        for i in range(len(out)):
+                            sums[i] += paid * margins[0, x, i] * margins[1, y, i]
+            for i in range(len(out)):
+                out[i, k] = sums[i]

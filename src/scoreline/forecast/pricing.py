@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from scoreline.arrays import Floats
 from scoreline.errors import SettingError
+from scoreline.families import IndependentPoisson
 from scoreline.forecast import timed
 from scoreline.forecast.grids import Grids
 from scoreline.forecast.payoffs import Selections, selections
@@ -217,6 +218,11 @@ class PricedGrids(Grids):
         expected = np.empty((len(self), 2 * len(asked.markets) // every))
         if not expected.size:
             return expected
+        own = self.log_rate_covariance is None and self.tilt is None and not self._timed
+        if asked.plain and own and isinstance(self.family, IndependentPoisson):
+            width = self.family.width(self.rates, self.shape)
+            paid = asked.table(width, (FULL_TIME,))[::every]
+            return self.family.expected(self.rates, self.shape, width, paid)
         if asked.plain:
             for rows, grid in self.chunks():
                 width = grid.shape[1]

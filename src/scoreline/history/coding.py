@@ -4,8 +4,10 @@ Among 100,000 names, the chance that two share a 64-bit hash is under 1e-9.
 """
 
 from collections.abc import Callable
+from itertools import count
 
 import numpy as np
+import polars as pl
 
 from scoreline.arrays import Ints
 from scoreline.compiled import kernel
@@ -20,6 +22,14 @@ def encode_hashes(hashes: Ints, name_at: Callable[[int], str]) -> tuple[list[str
     order = sorted(range(len(names)), key=names.__getitem__)
     rank = np.array(order).argsort().astype(np.int32)
     return [names[k] for k in order], rank.take(codes), [places[k] for k in order]
+
+
+def positions(names: pl.Series, known: list[str]) -> Ints:
+    """Each name's position among those known, or −1."""
+    names = names if names.dtype == pl.String else names.cast(pl.String)
+    distinct, codes, _ = encode_hashes(names.hash().to_numpy(), lambda at: names.item(at) or "")
+    position = dict(zip(known, count()))
+    return np.array([position.get(name, -1) for name in distinct], np.int64).take(codes)
 
 
 @kernel

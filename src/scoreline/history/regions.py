@@ -15,6 +15,8 @@ _KEYS = ("competition", "country", "home", "away")
 def regions(matches: pl.DataFrame) -> list[list[str]]:
     """The competitions of each region."""
     names = matches["competition"].unique().sort().to_list()
+    if len(names) == 1:
+        return [names]
     number = {name: n for n, name in enumerate(names)}
     first: dict[tuple[bool, str], int] = {}
     links = [

@@ -61,10 +61,15 @@ class Mixture:
         return np.linalg.cholesky(jittered).astype(np.float64, copy=False)
 
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
-        """Joint draws, as [draw, parameter]."""
-        draws = rng.standard_normal((count, self.means.shape[1]))
-        component = rng.choice(len(self.weights), count, p=self.weights)
-        for k in np.unique(component):
-            rows = np.flatnonzero(component == k)
-            draws[rows] = draws[rows] @ self.roots[k].T + self.means[k]
-        return draws
+        """Joint draws, as [draw, parameter]. Each parameter's lie together in memory."""
+        draws, start = np.empty((self.means.shape[1], count)), 0
+        shares = rng.multinomial(count, self.weights / self.weights.sum()).tolist()
+        for mean, root, share in zip(self.means, self.roots, shares, strict=True):
+            own = root @ rng.standard_normal((len(mean), share))
+            np.add(own, mean[:, None], out=draws[:, start : start + share])
+            start += share
+        if len(shares) > 1:
+            order = rng.permutation(count)
+            for row in draws:
+                row[:] = row.take(order)
+        return draws.T

@@ -8,7 +8,7 @@ import numpy as np
 from scoreline.arrays import Floats
 from scoreline.families import Family
 from scoreline.inference.design import Design
-from scoreline.inference.solvers import Direct, Iterative
+from scoreline.inference.solvers import Direct, Iterative, Solver
 from scoreline.inference.sparse import Grouping, Sparse
 
 
@@ -73,7 +73,7 @@ class Objective(NamedTuple):
         matrix = prior.dense() if isinstance(prior, Sparse) else prior.copy()
         return self.design.add_information(point.room.curvature, self.weights, matrix)
 
-    def solver(self, point: Point) -> Direct | Iterative:
+    def solver(self, point: Point) -> Solver:
         _, precision, grouping = self.prior
         if not isinstance(precision, Sparse) or grouping is None:
             return Direct.of(self.precision(point))

@@ -73,6 +73,9 @@ class Iterative:
         return value, direction[self._grouping.clusters]
 
 
+Solver = Direct | Iterative
+
+
 def _cholesky(matrix: Floats) -> Floats | None:
     """The lower factor, or None if the matrix is not positive definite."""
     if len(matrix) <= _SMALL:

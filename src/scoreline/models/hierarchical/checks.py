@@ -24,7 +24,7 @@ def predictive_checks(
         design = group.design(window.teams, neutral, family, fit.context.names, context)
         weights = window.weights / window.weights.sum()
         replayed = []
-        for parameters in group.estimate.posterior.draw(replicates, rng):
+        for parameters in group.estimate.posterior.draw(replicates, rng).copy():
             linear = design.linear(parameters)
             goals = Forecast(family, np.exp(linear[:2]), linear[2:]).sample(rng)
             replayed.append([*_statistics(goals.astype(np.float64), weights).values()])

@@ -53,7 +53,7 @@ class HierarchicalFit(LikelihoodFit):
                     table[term] = draws[:, at.start]
             prefix = f"{group.leagues[0]}: " if len(self.groups) > 1 else ""
             tables.append({prefix + name: values for name, values in table.items()})
-        return pl.DataFrame({name: values for table in tables for name, values in table.items()})
+        return pl.DataFrame([pl.Series(*column) for table in tables for column in table.items()])
 
     def checks(self, history: History, replicates: int = 500, seed: int | None = 0) -> pl.DataFrame:
         """Posterior predictive checks: real statistics beside those of replayed histories."""
@@ -87,11 +87,11 @@ class HierarchicalFit(LikelihoodFit):
 def _precision_given(group: Group, term: str, draws: Floats, rng: np.random.Generator) -> Floats:
     """Given the effects, their precision is again a Gamma."""
     extra, (shape, rate) = group.estimate.extra, PRECISION_PRIOR
-    expected = draws[:, group.layout[f"league {term}"]] @ extra["share"].T
-    apart = draws[:, group.layout[term]] - expected - extra["entry"][_BLOCKS.index(term)]
-    return np.asarray(
-        rng.gamma(shape + apart.shape[1] / 2, 1 / (rate + np.vecdot(apart, apart) / 2))
-    )
+    apart = draws.T[group.layout[term]] - extra["entry"][_BLOCKS.index(term)][:, None]
+    if extra["share"].size:
+        apart -= extra["share"] @ draws.T[group.layout[f"league {term}"]]
+    squares = np.einsum("ij,ij->j", apart, apart)
+    return np.asarray(rng.standard_gamma(shape + len(apart) / 2, len(draws)) / (rate + squares / 2))
 
 
 def _summary(log_values: Floats, weights: Floats) -> list[float]:

@@ -10,6 +10,7 @@ from scoreline.families import Family, IndependentPoisson, LowScoreDependence
 from scoreline.history import History
 from scoreline.inference import Mixture, Objective, Prior
 from scoreline.inference.laplace import Block, integrate
+from scoreline.inference.solvers import Solver
 from scoreline.models.hierarchical.fit import PRECISION_PRIOR, HierarchicalFit
 from scoreline.models.likelihood.estimate import Estimate
 from scoreline.models.likelihood.model import USUAL_LEVELS, LikelihoodModel
@@ -89,7 +90,9 @@ class Hierarchical(LikelihoodModel):
             prior[name] = mean * added / (added + _VAGUE), added + _VAGUE
         return prior
 
-    def _solve(self, objective: Objective, strengths: StrengthPrior, start: Floats) -> Estimate:
+    def _solve(
+        self, objective: Objective, strengths: StrengthPrior, start: Floats, nearby: Solver | None
+    ) -> Estimate:
         blocks, teams, design = [], strengths.entry.shape[1], objective.design
         for which in np.eye(2):
             structure = np.zeros((design.size, design.size))

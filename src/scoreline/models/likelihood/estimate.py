@@ -7,6 +7,7 @@ from typing import Any
 
 from scoreline.arrays import Floats
 from scoreline.inference import Mixture, Optimum
+from scoreline.inference.solvers import Solver
 
 _FEW_PARAMETERS = 300
 
@@ -20,6 +21,7 @@ class Estimate:
     # Given a matrix, it gives the posterior of `matrix @ parameters` alone.
     source: Mixture | Callable[[Floats | None], Mixture]
     extra: dict[str, Any] = field(default_factory=dict)
+    solver: Solver | None = None  # for the first step of a refit; it is not saved
 
     @classmethod
     def at(cls, optimum: Optimum, scale: float = 1.0) -> "Estimate":
@@ -31,7 +33,14 @@ class Estimate:
                 return Mixture.gaussian(point.parameters, optimum.covariance())
             return Mixture.gaussian(matrix @ point.parameters, optimum.covariance_of(matrix))
 
-        return cls(point.parameters, point.log_likelihood * scale, point.gradient_norm, posterior)
+        return cls(
+            point.parameters,
+            point.log_likelihood * scale,
+            point.gradient_norm,
+            posterior,
+            {},
+            optimum.solver,
+        )
 
     @cached_property
     def posterior(self) -> Mixture:

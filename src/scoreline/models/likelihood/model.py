@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from math import log
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from scoreline.families import Family, IndependentPoisson
 from scoreline.history import History
 from scoreline.inference import Design, Layout, Mixture, Objective, Prior, maximise
 from scoreline.inference.design import NO_KEYS
+from scoreline.inference.solvers import Solver
 from scoreline.models.base import Fit, State
 from scoreline.models.likelihood.context import Context, centre_and_precision
 from scoreline.models.likelihood.estimate import Estimate
@@ -43,7 +44,9 @@ class LikelihoodModel(LikelihoodSettings):
         """The prior mean and precision of the intercept, home advantage and each shape."""
 
     @abstractmethod
-    def _solve(self, objective: Objective, strengths: StrengthPrior, start: Floats) -> Estimate:
+    def _solve(
+        self, objective: Objective, strengths: StrengthPrior, start: Floats, nearby: Solver | None
+    ) -> Estimate:
         """Find the parameters. The prior's precision comes as a diagonal, without the teams'."""
 
     @property
@@ -51,14 +54,19 @@ class LikelihoodModel(LikelihoodSettings):
         """Whether two like matches count as one of twice the weight."""
         return False
 
-    def _maximum(self, objective: Objective, start: Floats) -> Estimate:
-        return Estimate.at(maximise(objective, start))
+    def _maximum(
+        self, objective: Objective, start: Floats, nearby: Solver | None = None
+    ) -> Estimate:
+        return Estimate.at(maximise(objective, start, nearby))
 
     def fit(self, history: History) -> LikelihoodFit:
         return self._fit(history, [])
 
     def refit(self, history: History, previous: Fit) -> LikelihoodFit:
-        return self._fit(history, previous.groups if isinstance(previous, LikelihoodFit) else [])
+        own = isinstance(previous, LikelihoodFit) and (
+            previous.model is self or previous.model == self
+        )
+        return self._fit(history, cast(LikelihoodFit, previous).groups if own else [])
 
     def restore(self, state: State, roster: Roster) -> LikelihoodFit:
         groups = [Group.restore(group) for group in state["groups"]]
@@ -92,14 +100,16 @@ class LikelihoodModel(LikelihoodSettings):
             window, mean, diagonal, promoted=self.promoted_prior, pooled=self.pool_tiers
         )
         last = next((g for g in earlier if g.leagues[0] == strengths.leagues[0]), None)
-        if last and (last.teams, last.leagues) == (window.names, strengths.leagues):
-            start[:] = last.estimate.mean[: design.size]
+        nearby = None
+        alike = window.names, strengths.leagues, bool(with_xg)
+        if last and (last.teams, last.leagues, bool(last.with_xg)) == alike:
+            start[:], nearby = last.estimate.mean[: design.size], last.estimate.solver
         else:
             guess(seen, *terms[:2], mean, start)
             if last:
                 last.carry_over(window.names, strengths.leagues, design.layout.places, start)
         objective = Objective(family, design, seen.goals, seen.weights, Prior(mean, diagonal))
-        estimate = self._solve(objective, strengths, start)
+        estimate = self._solve(objective, strengths, start, nearby)
         if with_xg:
             estimate = self._on_real_scores(window, design, seen.row_of, estimate, scalars, last)
         return Group(

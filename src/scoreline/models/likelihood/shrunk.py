@@ -8,6 +8,7 @@ from scoreline.arrays import Floats, Ints
 from scoreline.compiled import kernel
 from scoreline.errors import check_range
 from scoreline.inference import Objective, Prior, Sparse, maximise
+from scoreline.inference.solvers import Solver
 from scoreline.models.likelihood.estimate import Estimate
 from scoreline.models.likelihood.model import USUAL_LEVELS, LikelihoodModel
 from scoreline.models.likelihood.strength_prior import StrengthPrior
@@ -76,7 +77,9 @@ class ShrunkModel(LikelihoodModel):
         prior = USUAL_LEVELS | shapes
         return {name: (m, sd**-2 if self.shrinkage else _FLAT) for name, (m, sd) in prior.items()}
 
-    def _solve(self, objective: Objective, strengths: StrengthPrior, start: Floats) -> Estimate:
+    def _solve(
+        self, objective: Objective, strengths: StrengthPrior, start: Floats, nearby: Solver | None
+    ) -> Estimate:
         family, design, goals, weights, (mean, diagonal, _) = objective
         assert isinstance(diagonal, np.ndarray)
         precision, scale = Sparse(diagonal), self.shrinkage or _FLAT
@@ -89,16 +92,18 @@ class ShrunkModel(LikelihoodModel):
             prior = Prior(mean, strengths.add_precision(precision, *parts), grouping)
         else:
             prior = Prior(mean, strengths.add_precision(precision.dense(), *parts))
-        return self._maximum(Objective(family, design, goals, weights, prior), start)
+        return self._maximum(Objective(family, design, goals, weights, prior), start, nearby)
 
-    def _maximum(self, objective: Objective, start: Floats) -> Estimate:
+    def _maximum(
+        self, objective: Objective, start: Floats, nearby: Solver | None = None
+    ) -> Estimate:
         if self.shrinkage:
-            return super()._maximum(objective, start)
+            return super()._maximum(objective, start, nearby)
         # Without a prior only relative weights matter, and tiny ones would meet the tolerance.
         family, design, goals, weights, prior = objective
         scale = float(weights[weights.argmax()])
         relative = Objective(family, design, goals, weights / scale, prior)
-        return Estimate.at(maximise(relative, start), scale)
+        return Estimate.at(maximise(relative, start, nearby), scale)
 
 
 @kernel

@@ -7,6 +7,7 @@ import polars as pl
 
 from scoreline.arrays import Floats, Ints
 from scoreline.forecast import Forecast
+from scoreline.history.coding import positions
 from scoreline.inference import Mixture
 from scoreline.models.base import Fit, State, ratings_frame
 from scoreline.models.rated import mapping, walk
@@ -78,10 +79,10 @@ class RatedFit(Fit):
         )
 
     def uncertainty(self, teams: list[str]) -> Uncertainty:
-        count = len(teams)
-        covariance = np.zeros((2 * count + 1, 2 * count + 1))
+        size = 2 * len(teams) + 1
+        covariance = np.zeros((size, size))
         covariance[:-1, :-1] = np.kron([[1, -1], [-1, 1]], np.diag(self._quality_sd(teams) ** 2))
-        covariance[:-1, :-1] += np.kron(np.ones((2, 2)), _STYLE_SD**2 * np.eye(count))
+        covariance[:-1, :-1] += np.kron(np.ones((2, 2)), _STYLE_SD**2 * np.eye(len(teams)))
         return Uncertainty(Mixture.gaussian(np.zeros(len(covariance)), covariance), USUAL_DRIFT)
 
     def notes(self) -> list[str]:
@@ -102,8 +103,8 @@ class RatedFit(Fit):
     def _standings(self, teams: list[str]) -> tuple[Ints, Ints, Floats, Ints]:
         """Each team's row, competition, two ratings and origin, as of its next fixture."""
         names = pl.Series(teams, dtype=pl.String)
-        at = _positions(names, self._teams)
-        listed = _positions(_listed(names, self.roster.listed), self._competitions)
+        at = positions(names, self._teams)
+        listed = positions(_listed(names, self.roster.listed), self._competitions)
         league, last = self._team[at][:, [walk.LEAGUE, walk.LAST]].T.astype(np.int64)
         own = np.where(league >= 0, league, np.where(last >= 0, last, listed))
         rows = zip(at.tolist(), listed.tolist(), own.tolist(), strict=True)
@@ -127,15 +128,15 @@ def coded(
     """Fixtures as positions. Where they name no competition, `listed` gives each side's."""
     sides = pl.concat([fixtures["home"], fixtures["away"]])
     if listed is None:
-        competition = _positions(fixtures["competition"], competitions)
+        competition = positions(fixtures["competition"], competitions)
         league = np.array([competition, competition])
         if "stage" in fixtures.columns:
             league[:, (fixtures["stage"] != "league").fill_null(False).to_numpy()] = -1
     else:
-        league = _positions(_listed(sides, listed), competitions).reshape(2, -1)
+        league = positions(_listed(sides, listed), competitions).reshape(2, -1)
         competition = np.where(league[0] == league[1], league[0], -1)
     neutral = fixtures["neutral"].to_numpy(writable=True)
-    return walk.Matches(_positions(sides, teams).reshape(2, -1), competition, league, neutral)
+    return walk.Matches(positions(sides, teams).reshape(2, -1), competition, league, neutral)
 
 
 def to_forecast(
@@ -147,11 +148,3 @@ def to_forecast(
 
 def _listed(teams: pl.Series, listed: Mapping[str, str]) -> pl.Series:
     return pl.Series([listed.get(team) for team in teams.to_list()], dtype=pl.String)
-
-
-def _positions(names: pl.Series, known: list[str]) -> Ints:
-    """−1 for a name that is not known, which is the blank last row of a table."""
-    codes = names.cast(pl.String).cast(pl.Enum(known), strict=False).to_physical()
-    if codes.has_nulls():
-        codes = codes.cast(pl.Int64).fill_null(-1)
-    return codes.to_numpy().astype(np.int64)
