@@ -31,6 +31,7 @@ def machine(context: Any) -> str:
 
 def dump(result: Any) -> bytes | None:
     """None for code that holds addresses of this process."""
+    from llvmlite.binding import parse_assembly
     from numba.core.serialize import dumps
 
     if result.library.has_dynamic_globals:
@@ -38,7 +39,11 @@ def dump(result: Any) -> bytes | None:
     parts = result._reduce()
     if _KNOWN:
         # An environment with no constants is never read, but to load it imports Numba's library.
-        parts = (*parts[:-1], tuple(one for one in parts[-1] if one.consts))
+        used = tuple(one for one in parts[-1] if one.consts)
+        # The bitcode is slow to parse, and is for other kernels to call this one, which none does.
+        name, kind, (code, _) = parts[0]
+        entry = f'define void @"{result.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}'
+        parts = ((name, kind, (code, parse_assembly(entry).as_bitcode())), *parts[1:-1], used)
     return bytes(dumps(parts))
 
 

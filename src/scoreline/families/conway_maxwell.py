@@ -42,7 +42,13 @@ class ConwayMaxwell(Family):
     def grid(self, rates: Floats, shape: Floats, width: int) -> Floats:
         grid = np.zeros((rates.shape[1], width, width))
         ends = np.minimum(_ends(rates, shape), width)
-        _fill(np.ascontiguousarray(rates), np.ascontiguousarray(shape), ends, grid)
+        _fill(
+            np.ascontiguousarray(rates),
+            np.ascontiguousarray(shape),
+            ends,
+            np.empty((3, 2 * width)),
+            grid,
+        )
         return grid
 
     def width(self, rates: Floats, shape: Floats) -> int:
@@ -61,9 +67,8 @@ def _ends(rates: Floats, shape: Floats) -> Floats:
 
 
 @kernel
-def _fill(rates: Floats, shape: Floats, ends: Floats, grid: Floats) -> None:
-    width = grid.shape[1]
-    home, away, total = np.empty(width), np.empty(width), np.empty(2 * width)
+def _fill(rates: Floats, shape: Floats, ends: Floats, room: Floats, grid: Floats) -> None:
+    home, away, total = room[0], room[1], room[2]
     for i in range(len(grid)):
         rows, columns, nu = int(ends[0, i]), int(ends[1, i]), 1 / shape[1, i]
         _powers(rates[0, i], nu, home[:rows])

@@ -5,6 +5,7 @@
 """
 
 from math import inf, log
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from scoreline.arrays import Floats, Ints
 from scoreline.compiled import inner, kernel
 from scoreline.families.base import Shape
 from scoreline.families.poisson import IndependentPoisson, fill_poisson, with_rates
+
+_HOME, _AWAY = np.indices((2, 2, 1), dtype=np.float64, sparse=True)[:2]  # goals of the low scores
 
 
 class LowScoreDependence(IndependentPoisson):
@@ -25,11 +28,10 @@ class LowScoreDependence(IndependentPoisson):
         _log_probability(goals, linear, value, with_rates(linear, slope), curvature, low)
 
     def low_scores(self, rates: Floats, shape: Floats) -> Floats:
-        tau = np.empty((2, 2, rates.shape[1]))
         # A ρ that suits the fitted matches may not suit a lopsided one: use the nearest that does.
         low, high = rho_range(rates)
-        _fill_tau(np.ascontiguousarray(rates), np.minimum(np.maximum(shape[0], low), high), tau)
-        return tau
+        tau = np.minimum(np.maximum(shape[0], low), high) * tau_slope(_HOME, _AWAY, *rates) + 1
+        return np.asarray(np.maximum(tau, 0.0, out=tau), order="C")
 
 
 def rho_range(rates: Floats) -> tuple[Floats, Floats]:
@@ -39,18 +41,9 @@ def rho_range(rates: Floats) -> tuple[Floats, Floats]:
 
 
 @inner
-def tau_slope(x: float, y: float, home_rate: float, away_rate: float) -> float:
+def tau_slope(x: Any, y: Any, home_rate: Any, away_rate: Any) -> Any:
     """τ = 1 + ρ × this, for x and y of 0 or 1."""
     return (home_rate * (1 - x) - x) * (y - away_rate * (1 - y))
-
-
-@kernel
-def _fill_tau(rates: Floats, rho: Floats, out: Floats) -> None:
-    for x in range(2):
-        for y in range(2):
-            for i in range(len(rho)):
-                tau = 1 + rho[i] * tau_slope(float(x), float(y), rates[0, i], rates[1, i])
-                out[x, y, i] = 0.0 if tau < 0 else tau
 
 
 @kernel

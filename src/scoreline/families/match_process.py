@@ -32,7 +32,8 @@ class MatchProcess(Family):
     def grid(self, rates: Floats, shape: Floats, width: int) -> Floats:
         rates = np.ascontiguousarray(rates)
         grid = _POISSON.grid(rates, shape, width)
-        _shape(factors(), rates, _DIXON_COLES.low_scores(rates, shape), _overs(width), grid)
+        tau, cells = _DIXON_COLES.low_scores(rates, shape), grid.reshape(-1, width * width)
+        _shape(factors(), rates, tau, _overs(width), np.empty((3, 3, 3)), grid, cells)
         return grid
 
     def probabilities(self, goals: Floats, rates: Floats, shape: Floats) -> Floats:
@@ -72,10 +73,17 @@ def _overs(width: int) -> Floats:
 
 
 @kernel
-def _shape(table: Floats, rates: Floats, tau: Floats, overs: Floats, grid: Floats) -> None:
+def _shape(
+    table: Floats,
+    rates: Floats,
+    tau: Floats,
+    overs: Floats,
+    room: Floats,
+    grid: Floats,
+    cells: Floats,
+) -> None:
     """Reshape Poisson grids, then scale by result and by total until both are Dixon-Coles's."""
-    wanted, found, low = np.empty((2, 3)), np.empty((2, 3)), np.empty((3, 3))
-    cells = grid.reshape(len(grid), overs.shape[1])
+    wanted, found, low = room[0], room[1], room[2]
     for i in range(len(grid)):
         own, flat = grid[i], cells[i]
         _masses(own, flat, overs, wanted)
@@ -88,7 +96,7 @@ def _shape(table: Floats, rates: Floats, tau: Floats, overs: Floats, grid: Float
         for x in range(3):
             for y in range(3 - x):
                 low[x, y] = own[x, y] * found[0, _result(x, y)]
-        home, draw, away = found[1]
+        home, draw, away = found[1, 0], found[1, 1], found[1, 2]
         for s in range(len(flat)):
             flat[s] *= home * overs[0, s] + draw * overs[1, s] + away * overs[2, s]
         for x in range(3):

@@ -104,9 +104,10 @@ class Paths:
         """The arrays of one match are written over by the next."""
         most, room = (self._widest * (self._widest + 1) // 2) ** 2, self._room
         cells, chances = np.empty((most, len(PERIODS)), dtype=np.uint16), np.empty(most)
+        first = np.empty((self._widest, self._widest))
         for i, bars in enumerate(zip(*barred.tolist(), strict=True)):
             count = conditional.list_paths(
-                effects(), self._matches, i, self._weights, bars, room, cells, chances
+                effects(), self._matches, i, self._weights, bars, room, first, cells, chances
             )
             yield cells[:count], chances[:count]
 

@@ -42,15 +42,15 @@ class Tilt:
         """Tilt grids [match, home goals, away goals] in place."""
         width = grid.shape[1]
         cells = np.ascontiguousarray(grid).reshape(-1, width * width)
-        _apply(cells, payoffs(self.markets, width), self.which, self.weights)
+        _apply(cells, payoffs(self.markets, width), self.which, self.weights, np.empty(width**2))
         return cells.reshape(grid.shape)
 
 
 @kernel
-def _apply(cells: Floats, paid: Floats, which: Ints, weights: Floats) -> None:
-    logs = np.empty(cells.shape[1])
+def _apply(cells: Floats, paid: Floats, which: Ints, weights: Floats, logs: Floats) -> None:
     for i in range(len(cells)):
-        logs[:] = 0.0
+        for s in range(len(logs)):
+            logs[s] = 0.0
         terms = 0
         for j in range(which.shape[1]):
             if which[i, j] >= 0:

@@ -35,7 +35,7 @@ class Direct(NamedTuple):
 
     def solve(self, vector: Floats, tolerance: float = 0.0) -> Floats:
         solution = vector.copy()
-        _substitute(self.factor, solution)
+        _solve(self.factor, solution)
         return solution
 
     def flattest(self) -> tuple[float, Floats]:
@@ -194,7 +194,7 @@ def _invert_factor(factor: Floats, root: Floats) -> None:
             root[j, i] = total * scale
 
 
-@kernel
+@inner
 def _substitute(factor: Floats, x: Floats) -> None:
     """Two triangular solves in place. NumPy has none, and SciPy's is slow to import."""
     for i in range(len(x)):
@@ -206,3 +206,6 @@ def _substitute(factor: Floats, x: Floats) -> None:
         x[i] = value = x[i] / factor[i, i]
         for j in range(i):
             x[j] -= factor[i, j] * value
+
+
+_solve = kernel(_substitute)

@@ -35,7 +35,7 @@ class Sparse(NamedTuple):
 
     def dot(self, vector: Floats) -> Floats:
         product = np.empty(len(vector))
-        multiply(self, vector, product)
+        _product(self, vector, product)
         return product
 
     def dense(self) -> Floats:
@@ -121,7 +121,7 @@ def _merge(places: Ints, values: Floats, slots: Ints) -> int:
     return count
 
 
-@kernel
+@inner
 def multiply(matrix: Sparse, vector: Floats, out: Floats) -> None:
     diagonal, ones, places, values = matrix
     for i in range(len(out)):
@@ -139,6 +139,9 @@ def multiply(matrix: Sparse, vector: Floats, out: Floats) -> None:
             total += vector[i]
         for i in range(ones[block, 0], ones[block, 1]):
             out[i] += total
+
+
+_product = kernel(multiply)
 
 
 @inner

@@ -176,6 +176,7 @@ def list_paths(
     weights: Floats,
     barred: tuple[int, int],
     room: tuple[Floats, Floats],
+    first: Floats,
     cells: Ints,
     chances: Floats,
 ) -> int:
@@ -183,6 +184,7 @@ def list_paths(
 
     `cells` is [path, full time / first half / second half / from now], as places in a grid as wide
     as `weights`. `barred` is for the next goal, then for the first of a second half yet to start.
+    `first` is room for the half-time scores.
     """
     rates, work = room
     n, (home, away), width = matches.window[i], matches.score[i], weights.shape[1]
@@ -190,7 +192,7 @@ def list_paths(
     _set_rates(effects, matches, i, rates)
     start(work, n)
     forward(work, n, rates, effects.edges, home - away, (time, half), barred[0])
-    first, count = np.empty((n, n)), 0
+    count = 0
     for x in range(n):
         for y in range(n):
             first[x, y] = read(work, n, x, y)

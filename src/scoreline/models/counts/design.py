@@ -127,7 +127,7 @@ class Design:
         order = np.arange(len(self.days)) if order is None else order
         priors = np.array([[given.get(f"{term}.{name}", 0.0) for name in PRIOR] for term in TERMS])
         inputs = self.effects, loadings, self.days, self.counts, priors, given["dispersion"]
-        run_filter(channel, order, *inputs, state, found)
+        run_filter(channel, order, *inputs, state, np.empty((2, len(TERMS), 2)), found)
         return found
 
 

@@ -39,6 +39,7 @@ def run_filter(
     priors: Floats,
     dispersion: float,
     state: Floats,
+    room: Floats,
     found: Floats,
 ) -> None:
     """Forecast each row in turn into `found`, then learn from its counts.
@@ -49,7 +50,7 @@ def run_filter(
     [row, side], NaN for a fixture. `priors` is [term, the parts' variances / days / break].
     """
     terms, mean, variance = effects.shape[1], found[0], found[1]
-    value, error = np.empty((terms, 2)), np.empty((terms, 2))
+    value, error = room[0], room[1]
     for row in order:
         for term in range(terms):
             own, load = state[effects[row, term]], loadings[row, term]

@@ -93,7 +93,7 @@ def walk(
             _record(team, table, t, c, results.league[side, i] >= 0)
 
 
-@kernel
+@inner
 def standing(team: Floats, table: Floats, t: int, league: int, c: int) -> tuple[float, float, int]:
     """A team's two ratings, allowing for its arrival in a league, and where it came from."""
     former, origin = int(team[t, LEAGUE]), SETTLED

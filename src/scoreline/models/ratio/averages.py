@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoreline.arrays import Bools, Floats, Ints
-from scoreline.compiled import kernel
+from scoreline.compiled import inner, kernel
 from scoreline.history.results import LEAGUE
 from scoreline.models.likelihood.promotion import expected_at_entry
 from scoreline.models.likelihood.window import Window
@@ -148,7 +148,7 @@ def _team_sums(
                 expected[1, venue, team] += weight * averages[1 - venue, c]
 
 
-@kernel
+@inner
 def _step_up(origin: float, destination: float) -> float:
     return (
         float(np.exp(TIER_GAP * (origin - destination))) if abs(origin - destination) > 0 else 1.0
