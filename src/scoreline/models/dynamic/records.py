@@ -45,6 +45,9 @@ NO_LEAGUE = 2
 # something: a cup winner that has already qualified often passes its place down.
 TITLE, TOP, OTHER, SPARE, RELEGATION = range(5)
 MOST_LINES = 7
+# Only the lower triangle of a covariance is kept up. Its rows are updated to a multiple of this
+# length, which suits vector instructions.
+LANES = 8
 NEVER = -1e9  # a day
 
 

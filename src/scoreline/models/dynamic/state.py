@@ -14,6 +14,7 @@ from scoreline.models.dynamic.layout import Layout
 from scoreline.models.dynamic.records import (
     BASE,
     DOMESTIC,
+    LANES,
     LEVEL,
     NATIONAL,
     NEVER,
@@ -76,7 +77,7 @@ class State:
         mean[tiers > 1, SUPREMACY, NEWCOMER] += lower.lower_newcomer_shift
         variance[tiers > 1, SUPREMACY, NEWCOMER] = lower.lower_newcomer_variance
         pools.value = mean
-        covariance = np.zeros((3, sizes.sum(), sizes.max()))
+        covariance = np.zeros((3, sizes.sum(), -(-sizes.max() // LANES) * LANES))
         terms = np.arange(BASE, TERMS)
         covariance[:, start[:, None] + terms, terms] = variance.transpose(1, 0, 2)
         seated, abroad = np.full(sizes.sum(), -1), TieState.prior(layout, values)
@@ -117,7 +118,7 @@ class State:
             self.covariance,
             self.table,
             empty((1, 2), TRANSITION) if steps is None else steps,
-            np.empty((2, self.covariance.shape[2])),
+            np.zeros((2, self.covariance.shape[2])),
             expected,
             trail,
             domestic,
@@ -127,13 +128,14 @@ class State:
         placed = self.abroad.run(rows, order[abroad[order]], domestic, self.table, expected)
         return Pass(expected, domestic, placed)
 
+    def block(self, c: int, pool: Records) -> Floats:
+        """A pool's whole covariance on one channel."""
+        size = TERMS + pool.seats * pool.parts[c]
+        lower = self.covariance[c, pool.start : pool.start + size, :size]
+        return np.where(np.tri(size, dtype=bool), lower, lower.T)
+
     def saved(self) -> dict[str, Any]:
-        sizes = TERMS + self.pools.seats[:, None] * self.pools.parts
-        blocks = [
-            self.covariance[c, start : start + size, :size].ravel()
-            for start, by_channel in zip(self.pools.start, sizes, strict=True)
-            for c, size in enumerate(by_channel)
-        ]
+        blocks = [self.block(c, pool).ravel() for pool in self.pools for c in range(3)]
         return {
             "teams": columns_of(self.teams),
             "pools": columns_of(self.pools, _FROM_LAYOUT),

@@ -148,5 +148,5 @@ class Strengths:
                 held[here] = 0
                 own = (held * steps.keep[:, c, :parts] ** 2 + steps.noise[:, c, :parts]).sum(axis=1)
                 own += state.table.market_error[steps.regime, c]
-                block = state.covariance[c, pool.start : pool.start + size, :size]
+                block = state.block(c, pool)
                 yield at, c, loading @ block @ loading.T + np.diag(np.append(own, 0))

@@ -2,6 +2,8 @@
 
 from math import exp, inf, isnan
 
+import numpy as np
+
 from scoreline.arrays import Floats, Ints
 from scoreline.compiled import inner
 from scoreline.models.dynamic.records import (
@@ -222,18 +224,21 @@ def move_pool(pool: Records, day: float, regime: int, table: Records, cov: Float
 
 @inner
 def _scale(cov: Floats, c: int, top: int, size: int, i: int, keep: float) -> None:
-    for j in range(size):
-        cov[c, top + i, j] *= keep
-        cov[c, top + j, i] *= keep
+    block = cov[c, top:]
+    for j in range(i + 1):
+        block[i, j] *= keep
+    for j in range(np.uint64(i), np.uint64(size)):
+        block[j, i] *= keep
 
 
 @inner
 def _add(cov: Floats, c: int, top: int, size: int, i: int, other: int, by: float) -> None:
     """The covariance, after state i gains a multiple of another state."""
+    block = cov[c, top:]
+    own = block[i, i] + by * (2 * block[max(i, other), min(i, other)] + by * block[other, other])
     for j in range(size):
-        cov[c, top + i, j] += by * cov[c, top + other, j]
-    for j in range(size):
-        cov[c, top + j, i] += by * cov[c, top + j, other]
+        block[max(i, j), min(i, j)] += by * block[max(other, j), min(other, j)]
+    block[i, i] = own
 
 
 @inner

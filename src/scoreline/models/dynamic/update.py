@@ -2,12 +2,15 @@
 
 from math import isnan
 
+import numpy as np
+
 from scoreline.arrays import Floats, Ints
 from scoreline.compiled import inner
 from scoreline.models.dynamic.innovation import count_score, price_score, reference_point
 from scoreline.models.dynamic.measurement import loading
 from scoreline.models.dynamic.records import (
     FINISHING,
+    LANES,
     LATE,
     LEVEL,
     PART_COUNT,
@@ -103,9 +106,11 @@ def _project(
                 if lap:
                     variance += h * ph[i]
                 elif h != 0:
-                    row = cov[c, pool.start + i]
-                    for j in range(size):
-                        ph[j] += h * row[j]
+                    block = cov[c, pool.start :]
+                    for j in range(i):
+                        ph[j] += h * block[i, j]
+                    for j in range(np.uint64(i), np.uint64(size)):
+                        ph[j] += h * block[j, i]
     return variance
 
 
@@ -131,8 +136,8 @@ def _correct(
             team = teams[sitter]
             for k in range(parts):
                 team.value[c, k] += score * ph[TERMS + seat * parts + k]
-    top = pool.start
+    block = cov[c, pool.start :]
     for i in range(size):
         factor = precision * ph[i]
-        for j in range(size):
-            cov[c, top + i, j] -= factor * ph[j]
+        for j in range((i | (LANES - 1)) + 1):
+            block[i, j] -= factor * ph[j]
