@@ -15,6 +15,7 @@ from scoreline.history.counts import OTHER_COUNTS
 from scoreline.models.counts import parameters
 from scoreline.models.counts.design import PRIOR, Design, forecast_of
 from scoreline.models.counts.filtering import CHANNELS, TOTAL, blank_state
+from scoreline.models.parameter_files import as_csv
 
 # Where each search starts, and the centre of its prior: the values of `PRIOR`.
 START = {
@@ -112,7 +113,8 @@ def main() -> None:
         for name, own, shape in zip(names, given, shapes, strict=True):
             columns[name] = own | shape
         print(f"{of}: {scored.sum():,} matches", flush=True)
-    parameters.SHIPPED.write_text(parameters.as_csv(columns))
+    rows = sorted(set().union(*columns.values()), key=lambda row: ("." in row, row))
+    parameters.SHIPPED.write_text(as_csv(columns, rows))
 
 
 if __name__ == "__main__":

@@ -14,12 +14,11 @@ from scoreline.evaluation.counted import league_average
 from scoreline.evaluation.differences import difference
 from scoreline.evaluation.grid_scores import FIGURES, summed
 from scoreline.evaluation.halves import closing_book
-from scoreline.evaluation.losses import figures_frame
 from scoreline.evaluation.schedule import micros
 from scoreline.evaluation.scorecard import Backtest, By
 from scoreline.forecast import Forecast
 from scoreline.history.counts import MAIN_LINE, count_of, usual_lines
-from scoreline.history.results import pair
+from scoreline.history.results import figures_frame, pair
 from scoreline.markets import Total
 from scoreline.markets.catalogue import FULL_TIME, MarketName, is_known
 from scoreline.scoring.rules import negative_log

@@ -10,7 +10,7 @@ from scoreline.forecast import Forecast
 from scoreline.history import History
 from scoreline.history.counts import GOALS, MAIN_LINE, has_count
 from scoreline.history.results import pair
-from scoreline.models.base import between_corrections
+from scoreline.models.passes import between_corrections
 
 _MEMORY, _PRIOR = 380, 5  # matches
 

@@ -1,6 +1,6 @@
 """A scikit-learn estimator as a model, trained walk-forward on the features of past matches."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from math import inf
@@ -20,8 +20,9 @@ from scoreline.history.coming import coming
 from scoreline.history.moments import DAY, from_micros, to_micros
 from scoreline.history.results import pair
 from scoreline.history.schema import MATCHES, conform
-from scoreline.models.base import Fit, Model, between_corrections, results_of
+from scoreline.models.base import Fit, results_of
 from scoreline.models.dynamic import Dynamic
+from scoreline.models.passes import OnePass
 from scoreline.models.roster import Roster
 
 FEWEST_RESULTS = 50
@@ -29,7 +30,7 @@ _REVISION = 1  # raise it when the features or the training change
 
 
 @dataclass(frozen=True)
-class Estimator(Model):
+class Estimator(OnePass):
     """A scikit-learn estimator, trained on the `features` of the matches before each forecast.
 
     `backtest`, `tune` and `Plan` also take a bare estimator, with these defaults.
@@ -92,24 +93,13 @@ class Estimator(Model):
         training = _TrainingSet(self, history)
         return _EstimatorFit(self, training, training.cutoff(now), now)
 
-    def replay(
-        self,
-        history: History,
-        fixtures: pl.DataFrame,
-        moments: Ints,
-        progress: Callable[[int], object] | None = None,
-    ) -> Forecast:
-        parts = []
-        for known, rows in between_corrections(history, moments):
-            training = _TrainingSet(self, known)
-            asked, start = training.inputs(fixtures[rows], moments[rows]), 0
-            for cutoff, same in groupby(moments[rows].tolist(), training.cutoff):
-                count = len([*same])
-                parts.append(training.train(cutoff).forecast(asked.slice(start, count)))
-                start += count
-                if progress:
-                    progress(count)
-        return Forecast.concat(parts, fixtures)
+    def _pass(self, history: History, fixtures: pl.DataFrame, moments: Ints) -> Iterator[Forecast]:
+        training = _TrainingSet(self, history)
+        asked, start = training.inputs(fixtures, moments), 0
+        for cutoff, same in groupby(moments.tolist(), training.cutoff):
+            count = len([*same])
+            yield training.train(cutoff).forecast(asked.slice(start, count))
+            start += count
 
 
 class _TrainingSet:

@@ -9,15 +9,15 @@ from scoreline.arrays import Floats, Ints
 from scoreline.errors import SettingError
 from scoreline.evaluation import schedule
 from scoreline.evaluation.form import form, rest
-from scoreline.evaluation.losses import figures_frame
 from scoreline.evaluation.schedule import Competitions
 from scoreline.history import History, as_fixtures
 from scoreline.history.moments import to_micros
+from scoreline.history.results import figures_frame
 from scoreline.history.schema import MOMENT
 from scoreline.markets import OUTCOMES, BothTeamsToScore, Result, Total
 from scoreline.markets.base import SIDES
-from scoreline.models.base import between_corrections
 from scoreline.models.dynamic import Dynamic
+from scoreline.models.passes import between_corrections
 from scoreline.odds import book_rates, books_at
 
 At = Literal["day", "kickoff"]

@@ -11,7 +11,7 @@ from scoreline.arrays import Floats, Ints
 from scoreline.evaluation.adapters import PROBABILITIES, OutcomesOnly
 from scoreline.evaluation.grid_scores import FIGURES, summed
 from scoreline.forecast import Forecast
-from scoreline.history.results import pair
+from scoreline.history.results import figures_frame, pair
 from scoreline.markets import AsianHandicap, BothTeamsToScore, Market, Total
 from scoreline.scoring.rules import negative_log
 
@@ -60,11 +60,6 @@ def losses(chances: Chances, goals: Ints, lines: Lines) -> pl.DataFrame:
         found["score_log_loss"] = negative_log(chances["p_score"])
     unknown = np.full(count, np.nan)
     return figures_frame({name: found.get(name, unknown) for name in _COLUMNS})
-
-
-def figures_frame(columns: Mapping[str, Floats]) -> pl.DataFrame:
-    """NaN becomes null. Given a dict, Polars would start a thread for each column."""
-    return pl.DataFrame([pl.Series(*column, nan_to_null=True) for column in columns.items()])
 
 
 def chances_of(forecast: Forecast, matches: pl.DataFrame) -> Chances:

@@ -21,13 +21,13 @@ from scoreline.evaluation.losses import (
     SCORES,
     chances_of,
     closing_markets,
-    figures_frame,
     goals_of,
     losses,
 )
 from scoreline.evaluation.schedule import micros
 from scoreline.forecast import Forecast
 from scoreline.history import History
+from scoreline.history.results import figures_frame
 from scoreline.markets import OUTCOMES, Market, Result
 
 By = str | Sequence[str] | None

@@ -20,7 +20,8 @@ from scoreline.history import History, as_fixtures
 from scoreline.history.counts import GOALS, count_of, no_count
 from scoreline.history.moments import from_micros
 from scoreline.history.regions import split_by_region
-from scoreline.models.base import Model, between_corrections
+from scoreline.models.base import Model
+from scoreline.models.passes import between_corrections
 
 Progress = Callable[[int, int], object]  # how many more forecasts are done, and of how many
 

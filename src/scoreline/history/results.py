@@ -1,6 +1,6 @@
 """Played matches as arrays, in the order in which their results became known."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
@@ -151,3 +151,8 @@ def pair(frame: pl.DataFrame, statistic: str) -> Floats:
     """The home and away columns of a statistic, as rows. What is missing is NaN."""
     sides = [frame.get_column(f"{side}_{statistic}").to_numpy() for side in ("home", "away")]
     return np.array(sides, dtype=np.float64)
+
+
+def figures_frame(columns: Mapping[str, Floats]) -> pl.DataFrame:
+    """NaN becomes null. Given a dict, Polars would start a thread for each column."""
+    return pl.DataFrame([pl.Series(*column, nan_to_null=True) for column in columns.items()])

@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from datetime import date
 from itertools import pairwise
@@ -18,7 +18,7 @@ from scoreline.display import notebook_table
 from scoreline.errors import DataError, SettingError, check_range
 from scoreline.forecast import Forecast
 from scoreline.history import History, Results
-from scoreline.history.moments import from_micros, to_micros
+from scoreline.history.moments import from_micros
 from scoreline.models.pairings import pairings
 from scoreline.models.roster import Roster
 from scoreline.models.uncertainty import Uncertainty
@@ -501,14 +501,6 @@ def _plain(value: Any) -> Any:
         return value.isoformat()
     # JSON has no infinity.
     return "inf" if isinstance(value, float) and isinf(value) else value
-
-
-def between_corrections(history: History, moments: Ints) -> Iterator[tuple[History, slice]]:
-    """Runs of moments that one pass can serve, each with its facts. A correction ends a run."""
-    corrections = [to_micros(at) for at in history.corrections]
-    edges = np.unique([0, *np.searchsorted(moments, corrections), len(moments)])
-    for start, stop in pairwise(edges.tolist()):
-        yield history.as_of(from_micros(moments[stop - 1])), slice(start, stop)
 
 
 def results_of(history: History) -> Results:

@@ -14,7 +14,7 @@ from scoreline.forecast import Forecast
 from scoreline.history import History
 from scoreline.history.counts import need_goals
 from scoreline.history.moments import DAY, from_micros, to_micros
-from scoreline.models.base import Fit, Model, State, between_corrections
+from scoreline.models.base import Fit, Model, State
 from scoreline.models.blend.quotes import (
     QUOTED,
     books_known,
@@ -26,6 +26,7 @@ from scoreline.models.blend.quotes import (
 )
 from scoreline.models.blend.weights import learned, learned_move
 from scoreline.models.dynamic import Dynamic
+from scoreline.models.passes import between_corrections
 from scoreline.models.registry import build_model
 from scoreline.models.roster import Roster
 from scoreline.models.uncertainty import Uncertainty

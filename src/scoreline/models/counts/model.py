@@ -1,6 +1,6 @@
 """The model of corners and cards: its passes through a history."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,9 +11,9 @@ from scoreline.arrays import Floats, Ints
 from scoreline.forecast import Forecast
 from scoreline.history import History, as_fixtures
 from scoreline.history.counts import has_count, no_count
-from scoreline.history.moments import DAY, from_micros
+from scoreline.history.moments import DAY
 from scoreline.history.schema import FIXTURE, MATCHES, conform
-from scoreline.models.base import between_corrections, results_of
+from scoreline.models.base import results_of
 from scoreline.models.counts.design import (
     AWAY_TEAM,
     HOME_TEAM,
@@ -27,13 +27,14 @@ from scoreline.models.counts.fit import CountsFit
 from scoreline.models.counts.learned import Learned
 from scoreline.models.counts.progress import gone_by, season_progress
 from scoreline.models.counts.settings import CountsSettings
+from scoreline.models.passes import OnePass, interleaved
 from scoreline.models.roster import Roster
 
 _USUAL_RATES = ((1.5,), (1.2,))  # goals, for the matches that no result precedes
 
 
 @dataclass(frozen=True, kw_only=True)
-class Counts(CountsSettings):
+class Counts(CountsSettings, OnePass):
     """Each side's corners or yellow cards, from the teams, the referee and the goals forecast.
 
     Its forecasts are grids of the count, so `Total`, `TeamTotal` and `AsianHandicap` price it. It
@@ -72,23 +73,6 @@ class Counts(CountsSettings):
         learned = Learned.of(history, played, design, names, state)
         return CountsFit(self, self._goals.fit(history), learned)
 
-    def replay(
-        self,
-        history: History,
-        fixtures: pl.DataFrame,
-        moments: Ints,
-        progress: Callable[[int], object] | None = None,
-    ) -> Forecast:
-        if not len(moments):
-            return forecast_of(self.of, np.empty((2, 4, 0)), parameters_of(self.of), fixtures)
-        results_of(history.as_of(from_micros(moments[0])))
-        parts = []
-        for known, rows in between_corrections(history, moments):
-            parts.append(self._pass(known, fixtures[rows], moments[rows]))
-            if progress:
-                progress(len(parts[-1]))
-        return Forecast.concat(parts, fixtures)
-
     def restore(self, state: dict[str, Any], roster: Roster) -> CountsFit:
         goals = self._goals.restore(state["goals"], roster)
         return CountsFit(self, goals, Learned.restore(state["learned"]))
@@ -100,26 +84,13 @@ class Counts(CountsSettings):
             raise no_count(self.of, cut)
         return played
 
-    def _pass(self, history: History, fixtures: pl.DataFrame, moments: Ints) -> Forecast:
-        played = self._played(history)
+    def _pass(self, history: History, fixtures: pl.DataFrame, moments: Ints) -> Iterator[Forecast]:
+        played, given = self._played(history), parameters_of(self.of)
         design, names = self._design(history, played, fixtures, moments)
-        count = played.height
-        before = played["known_at"].to_physical().to_numpy().searchsorted(moments, "right")
-        order = np.insert(np.arange(count), before, count + np.arange(len(moments)))
-        given = parameters_of(self.of)
-        channels = [
-            design.run(c, p, blank_state(len(names) + 1), order) for c, p in enumerate(given)
-        ]
-        teams = design.effects[:, [HOME_TEAM, AWAY_TEAM]]
-        first = np.full(len(names) + 1, count)
-        np.minimum.at(first, teams[:count], np.arange(count)[:, None])
-        return forecast_of(
-            self.of,
-            np.array(channels)[..., count:],
-            given,
-            fixtures,
-            first[teams[count:].T] >= before,
-        )
+        known_at = played["known_at"].to_physical().to_numpy()
+        order, newcomer = interleaved(known_at, moments, design.effects[:, [HOME_TEAM, AWAY_TEAM]])
+        found = [design.run(c, p, blank_state(len(names) + 1), order) for c, p in enumerate(given)]
+        yield forecast_of(self.of, np.array(found)[..., played.height :], given, None, newcomer)
 
     def _design(
         self,

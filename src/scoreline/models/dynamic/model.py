@@ -1,6 +1,6 @@
 """The dynamic model's passes through a history."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
@@ -12,7 +12,7 @@ from scoreline.arrays import Floats, Ints
 from scoreline.forecast import Forecast
 from scoreline.history import History
 from scoreline.history.moments import DAY, from_micros
-from scoreline.models.base import between_corrections, results_of
+from scoreline.models.base import results_of
 from scoreline.models.dynamic import parameters
 from scoreline.models.dynamic.evidence import played_rows
 from scoreline.models.dynamic.fit import DynamicFit
@@ -22,11 +22,12 @@ from scoreline.models.dynamic.records import DOMESTIC, MOTIVES, Records, empty
 from scoreline.models.dynamic.scale import attack_and_defence
 from scoreline.models.dynamic.settings import DynamicSettings
 from scoreline.models.dynamic.state import State
+from scoreline.models.passes import OnePass, between_corrections, interleaved
 from scoreline.models.roster import Roster
 
 
 @dataclass(frozen=True, kw_only=True)
-class Dynamic(DynamicSettings):
+class Dynamic(DynamicSettings, OnePass):
     """A Kalman filter of team strengths, from past goals, shots, xG and odds. The default model.
 
     It never sees the odds of a match that it forecasts.
@@ -56,15 +57,6 @@ class Dynamic(DynamicSettings):
 
     def fit(self, history: History) -> DynamicFit:
         return DynamicFit.of(self, history)
-
-    def replay(
-        self,
-        history: History,
-        fixtures: pl.DataFrame,
-        moments: Ints,
-        progress: Callable[[int], object] | None = None,
-    ) -> Forecast:
-        return self._replay(history, fixtures, moments, progress)[0]
 
     def replay_with_ratings(
         self, history: History, fixtures: pl.DataFrame, moments: Ints
@@ -96,7 +88,14 @@ class Dynamic(DynamicSettings):
         >>> sl.Dynamic().replay_with_ratings(history, fixtures, moments)[1]["attack"].shape
         (2, 3)
         """
-        forecast, sides = self._replay(history, fixtures, moments, describe=True)
+        sides, parts = empty((len(moments), 2), DOMESTIC), []
+        for known, rows in between_corrections(history, moments):
+            results_of(known.as_of(from_micros(moments[rows.start])))
+            part, sides[rows] = self._filter(known, fixtures[rows], moments[rows], describe=True)
+            parts.append(part)
+        forecast = (
+            Forecast.concat(parts, fixtures) if parts else self.replay(history, fixtures, moments)
+        )
         attack, defence = attack_and_defence(sides.strength.T)
         motives = dict(zip(MOTIVES, sides.motives.T, strict=True))
         return forecast, {"attack": attack, "defence": defence, **motives}
@@ -136,39 +135,20 @@ class Dynamic(DynamicSettings):
         filtered.load(state["filter"])
         return DynamicFit(self, roster, layout, filtered, known, state["used"], state["trail"])
 
-    def _replay(
-        self,
-        history: History,
-        fixtures: pl.DataFrame,
-        moments: Ints,
-        progress: Callable[[int], object] | None = None,
-        describe: bool = False,
-    ) -> tuple[Forecast, Records]:
-        """The forecasts and, with `describe`, the two sides of each."""
-        sides = empty((len(moments) * describe, 2), DOMESTIC)
-        if not len(moments):
-            return forecast_of(np.empty((0, 3)), fixtures), sides
-        results_of(history.as_of(from_micros(moments[0])))
-        parts = []
-        for known, rows in between_corrections(history, moments):
-            forecast, sides[rows] = self._pass(known, fixtures[rows], moments[rows], describe)
-            parts.append(forecast)
-            if progress:
-                progress(len(forecast))
-        return Forecast.concat(parts, fixtures), sides
+    def _pass(self, history: History, fixtures: pl.DataFrame, moments: Ints) -> Iterator[Forecast]:
+        yield self._filter(history, fixtures, moments, describe=False)[0]
 
-    def _pass(
+    def _filter(
         self, history: History, fixtures: pl.DataFrame, moments: Ints, describe: bool
     ) -> tuple[Forecast, Records]:
+        """The forecasts and, with `describe`, the two sides of each."""
         layout, played, ties = played_rows(self, history)
-        results, today = history.results, (moments // DAY).astype(np.float64)
+        count, today = len(history.results), (moments // DAY).astype(np.float64)
         asked = prediction_rows(layout, fixtures, today, Known(ties=ties), moments)
-        count, before = len(results), results.known_at.searchsorted(moments, "right")
-        order = np.insert(np.arange(count), before, count + np.arange(len(moments)))
-        done = State.prior(layout, self.values).run(played.then(asked), order, describe=describe)
-        first = np.full(len(layout.teams) + 1, count)
-        np.minimum.at(first, results.teams, np.broadcast_to(np.arange(count), (2, count)))
-        forecast = forecast_of(done.expected[count:], fixtures, first[asked.sides.team.T] >= before)
+        rows = played.then(asked)
+        order, newcomer = interleaved(history.results.known_at, moments, rows.sides.team)
+        done = State.prior(layout, self.values).run(rows, order, describe=describe)
+        forecast = forecast_of(done.expected[count:], fixtures, newcomer)
         slots = np.arange(-len(moments) * describe, 0)
         sides, abroad = done.domestic[slots], np.flatnonzero(asked.fixtures.abroad[: len(slots)])
         if len(abroad):

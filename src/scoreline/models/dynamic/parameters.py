@@ -20,6 +20,7 @@ from scoreline.models.dynamic.records import (
     STATISTICS,
     Records,
 )
+from scoreline.models.parameter_files import as_csv, read_columns
 
 TUNED_UNTIL = date(2019, 7, 1)
 ABROAD_TUNED_UNTIL = date(2023, 7, 1)
@@ -54,13 +55,9 @@ class Sheet(NamedTuple):
         return records.reshape(len(self.regimes), len(CHANNELS)).view(np.recarray)
 
     def as_csv(self, values: Mapping[str, float]) -> str:
-        def cell(name: str) -> str:
-            return f"{values[name]:.4g}" if name in values else ""
-
         columns, rows = self.labels()
-        lines = [["parameter", *columns]]
-        lines += [[row, *(cell(f"{column}.{row}") for column in columns)] for row in rows]
-        return "".join(",".join(line) + "\n" for line in lines)
+        named = {c: {r: values[f"{c}.{r}"] for r in rows if f"{c}.{r}" in values} for c in columns}
+        return as_csv(named, rows)
 
 
 def _each(rows: str, items: tuple[str, ...] = ()) -> dict[str, tuple[str, ...]]:
@@ -129,10 +126,5 @@ def is_positive(name: str) -> bool:
 
 
 def _read(path: Path) -> dict[str, float]:
-    header, *lines = (line.split(",") for line in path.read_text("utf-8").splitlines())
-    return {
-        f"{column}.{row}": float(cell)
-        for row, *cells in lines
-        for column, cell in zip(header[1:], cells, strict=True)
-        if cell
-    }
+    columns = read_columns(path).items()
+    return {f"{column}.{row}": value for column, own in columns for row, value in own.items()}

@@ -1,6 +1,6 @@
 """A model whose ratings move after each match."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ from scoreline import competitions
 from scoreline.arrays import Floats, Ints
 from scoreline.forecast import Forecast
 from scoreline.history import History, Results
-from scoreline.history.moments import from_micros
-from scoreline.models.base import State, between_corrections, results_of
+from scoreline.models.base import State, results_of
+from scoreline.models.passes import OnePass
 from scoreline.models.rated import mapping, walk
 from scoreline.models.rated.fit import NO_MATCHES, RatedFit, coded, to_forecast
 from scoreline.models.rated.settings import RatedSettings
@@ -28,12 +28,12 @@ class _Pass(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RatedModel(RatedSettings):
+class RatedModel(RatedSettings, OnePass):
     """A subclass states its `rule`. Each country has its own mapping from ratings to rates."""
 
     def fit(self, history: History) -> RatedFit:
         results = results_of(history)
-        done = self._pass(results, NO_MATCHES, np.empty(0, dtype=np.int64))
+        done = self._walk(results, NO_MATCHES, np.empty(0, dtype=np.int64))
         seen = np.flatnonzero(done.team[:, walk.MATCHES])
         return RatedFit(
             self,
@@ -45,29 +45,16 @@ class RatedModel(RatedSettings):
             mappings=done.mappings,
         )
 
-    def replay(
-        self,
-        history: History,
-        fixtures: pl.DataFrame,
-        moments: Ints,
-        progress: Callable[[int], object] | None = None,
-    ) -> Forecast:
-        parts = []
-        for known, rows in between_corrections(history, moments):
-            results_of(known.as_of(from_micros(moments[rows.start])))
-            results = known.results
-            asked = coded(fixtures[rows], results.team_names, results.competition_names)
-            cuts = results.known_at.searchsorted(moments[rows], "right")
-            done = self._pass(results, asked, cuts)
-            parts.append(to_forecast(done.views, done.parameters))
-            if progress:
-                progress(len(cuts))
-        return Forecast.concat(parts, fixtures)
+    def _pass(self, history: History, fixtures: pl.DataFrame, moments: Ints) -> Iterator[Forecast]:
+        results = history.results
+        asked = coded(fixtures, results.team_names, results.competition_names)
+        done = self._walk(results, asked, results.known_at.searchsorted(moments, "right"))
+        yield to_forecast(done.views, done.parameters)
 
     def restore(self, state: State, roster: Roster) -> RatedFit:
         return RatedFit(self, roster, **state)
 
-    def _pass(self, results: Results, fixtures: walk.Matches, cuts: Ints) -> _Pass:
+    def _walk(self, results: Results, fixtures: walk.Matches, cuts: Ints) -> _Pass:
         rule = self.rule
         national = np.array([c == competitions.INTERNATIONAL for c in results.countries])
         team, table = walk.blank_tables(len(results.team_names), results.tiers, national, rule)
