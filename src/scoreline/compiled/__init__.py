@@ -24,7 +24,7 @@ def inner(function: F) -> F:
 
 def kernel(function: F) -> F:
     """Compile a loop on first use."""
-    makes = {"empty", "zeros", "copy"} & set(function.__code__.co_names)  # TEMP
+    makes = {"empty", "zeros", "copy"} & set(function.__code__.co_names)
     dispatcher = numba.njit(
         function, nogil=True, **_OPTIONS, **({} if makes else internals.NO_ARRAYS)
     )

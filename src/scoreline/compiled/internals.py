@@ -37,7 +37,7 @@ def dump(result: Any) -> bytes | None:
     if result.library.has_dynamic_globals:
         return None
     parts = result._reduce()
-    if _KNOWN:
+    if _KNOWN and not result.fndesc.modname.endswith("growth"):
         # An environment with no constants is never read, but to load it imports Numba's library.
         used = tuple(one for one in parts[-1] if one.consts)
         # The bitcode is slow to parse, and is for other kernels to call this one, which none does.

@@ -77,7 +77,7 @@ def add_to(matrix: Matrix, most: int, source: Callable[..., int], *arguments: An
 
 @inner
 def put(
-    matrix: Floats, places: Ints, entries: Floats, count: int, row: int, column: int, entry: float
+    matrix: Floats, places: Ints, entries: Floats, count: int, row: Any, column: Any, entry: float
 ) -> int:
     """Add an entry to the matrix or, if that is empty, to the list. Returns the list's length."""
     if len(matrix):

@@ -129,9 +129,9 @@ def _tally(
         by_team[_SEEN, np.uint32(home[row])] = by_team[_SEEN, np.uint32(away[row])] = 1
         newest = max(newest, day[row])
     seen = 0
-    for team in range(by_team.shape[1]):
-        by_team[_POSITION, team] = seen
-        seen += by_team[_SEEN, team]
+    for name in range(by_team.shape[1]):
+        by_team[_POSITION, name] = seen
+        seen += by_team[_SEEN, name]
     lift, last_day, weight = max(_LEAST_LOG_WEIGHT - xi * min(newest - now, 0.0), 0.0), inf, 0.0
     for i in range(len(rows)):
         row = np.uint64(rows[i])
