@@ -19,10 +19,10 @@ from inner import rate
 from scoreline.compiled import kernel
 
 @kernel
-def total():
-    return max(np.ones(3).sum() * rate(), 0)
+def total(values):
+    return max((values[0] + values[1] + values[2]) * rate(), 0)
 
-print(total(), bool(total.stats.cache_hits), "numba.np.arrayobj" in sys.modules)
+print(total(np.ones(3)), bool(total.stats.cache_hits), "numba.np.arrayobj" in sys.modules)
 """
 
 
