@@ -68,7 +68,7 @@ def test_one_effect_is_filtered_as_by_hand():
     mean += np.log(10)
     counts, priors = np.array([[8.0, 6.0], [np.nan] * 2]), np.array([[0.02, 0, 100, 0, 0]])
     inputs = np.ones((2, 1), int), np.ones((2, 1)), np.array([1e4, 1e4 + 30]), counts, priors
-    run_filter(TOTAL, np.arange(2), *inputs, 1.2, blank_state(2), found)
+    run_filter(TOTAL, np.arange(2), *inputs, 1.2, blank_state(2), np.empty((2, 1, 2)), found)
     assert squares[1] == pytest.approx((14 - 10) ** 2 / 10)
     posterior, keep = 1 / (1 / 0.02 + 10 / 1.2), np.exp(-0.3)
     assert mean[1] == pytest.approx(np.log(10) + keep * posterior * (14 - 10) / 1.2)
