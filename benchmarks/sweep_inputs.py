@@ -15,7 +15,9 @@ from benchmarks.linked import linked
 
 SEED = 977
 LEAGUE = "Alderland 1"
-LAST_SEASON = 2044  # so that every season follows those that chose the defaults
+# Every season follows those that chose the defaults. All are in the future: a file with results on
+# both sides of today has its later ones set aside as misdated.
+LAST_SEASON = 2090
 SPRING = f"{LAST_SEASON + 1}-02-01"
 SIZES = {
     "Small": {"teams": 10, "seasons": 4},
@@ -40,6 +42,7 @@ def write(folder: Path) -> int:
     friendly = f"date,home,away,score\n{LAST_SEASON}-07-01,Nickname,Tourists,1-0\n"
     (folder / "nickname.csv").write_text(friendly)
     history = sl.read(folder / "league.csv")
+    assert len(history.results) == len(world.history.results)
     history.matches.write_parquet(folder / "matches.parquet")
     history.prices.write_parquet(folder / "prices.parquet")
     played = history.matches.filter(status="played")

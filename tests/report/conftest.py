@@ -32,7 +32,7 @@ HOSTILE = [
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
     """Closed after each module: Playwright keeps an event loop running, which others would meet."""
     program = shutil.which("chromium")
     if not program:
@@ -41,16 +41,22 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield playwright.chromium.launch(executable_path=program, args=QUIET).new_page()
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
+def visit(tab, tmp_path):
     """Open a file, or some text. Any console message or further request fails the test."""
-    tab, events = browser.new_page(), []
-    tab.on("console", lambda message: events.append(message.text))
-    tab.on("pageerror", lambda error: events.append(str(error)))
-    tab.on("request", lambda asked: asked.url == path.as_uri() or events.append(asked.url))
+    events = []
+    listeners = {
+        "console": lambda message: events.append(message.text),
+        "pageerror": lambda error: events.append(str(error)),
+        "request": lambda asked: asked.url == path.as_uri() or events.append(asked.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.set_viewport_size({"width": 1280, "height": 720})
+    tab.emulate_media(media="null", color_scheme="light")
     path = tmp_path / "visited.html"
 
     def visit(page):
@@ -62,7 +68,8 @@ def visit(browser, tmp_path):
         return tab
 
     yield visit
-    tab.close()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert events == []
 
 

@@ -11,27 +11,30 @@
     });
   }
 
-  const channels = (colour) => colour.match(/[\d.]+/g).map(Number);
-  const behind = (element) => {
+  const memoised = (compute, known = new Map()) => (key) =>
+    known.get(key) ?? known.set(key, compute(key)).get(key);
+  const channels = memoised((colour) => colour.match(/[\d.]+/g).map(Number));
+  const behind = memoised((element) => {
     if (!element) return [255, 255, 255];
     const [r, g, b, alpha = 1] = channels(getComputedStyle(element).backgroundColor);
     const under = behind(element.parentElement);
-    return [r, g, b].map((value, k) => alpha * value + (1 - alpha) * under[k]);
-  };
+    return alpha ? [r, g, b].map((value, k) => alpha * value + (1 - alpha) * under[k]) : under;
+  });
+  const boxOf = memoised((element) => element.getBoundingClientRect());
   const grey = (rgb) => [0.2126, 0.7152, 0.0722].reduce(
     (sum, weight, k) => sum + weight * ((rgb[k] / 255 + 0.055) / 1.055) ** 2.4, 0.05);
 
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const range = document.createRange();
   while (walker.nextNode()) {
     const node = walker.currentNode, parent = node.parentElement, text = node.data.trim();
+    if (!text || !parent.checkVisibility() || parent.closest(".skip, .unseen")) continue;
     const style = getComputedStyle(parent), svg = parent.closest("svg");
     const size = parseFloat(style.fontSize) * (svg ? svg.getScreenCTM().a : 1);
-    if (!text || !parent.checkVisibility() || parent.closest(".skip, .unseen")) continue;
     if (size < 9.9) faults.push(`tiny: ${text}`);
     const greys = [grey(channels(svg ? style.fill : style.color)), grey(behind(parent))];
     if (Math.max(...greys) / Math.min(...greys) < 3.9) faults.push(`faint: ${text}`);
-    const frame = (svg ?? parent.closest("td, table, body")).getBoundingClientRect();
-    const range = document.createRange();
+    const frame = boxOf(svg ?? parent.closest("td, table, body"));
     range.selectNodeContents(node);
     for (const { left, right, top, bottom } of range.getClientRects()) {
       // A line's box is taller than its letters.
