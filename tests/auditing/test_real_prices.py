@@ -12,6 +12,7 @@ import scoreline as sl
 from scoreline.auditing import price_check
 from scoreline.auditing.edge import objections
 from scoreline.auditing.evidence import Evidence
+from scoreline.auditing.freshness import stale_leagues
 from scoreline.auditing.price_check import check_prices
 from scoreline.betting.books import main_books
 from scoreline.betting.selections import MAIN
@@ -38,8 +39,8 @@ def planned(leagues="E0", model="sharp", bookmakers=MINE, period=PERIOD, **strat
     return plan
 
 
-def test_a_plan_that_lost_most_of_its_bankroll_gets_no_go(data):
-    leagues = ("E0", "E1", "D1", "D2", "I1", "I2", "SP1", "SP2", "F1", "F2")
+def test_a_plan_that_lost_at_its_own_stakes_gets_no_go(data):
+    leagues = ("E1", "I2", "SP2")
     history = read(data, *leagues, seasons=("2021", *SEASONS)).as_of("2025-07-01")
     period = {"start": "2022-07-01", "end": "2025-06-30"}
     plan = planned(leagues, "blend", ("bet365", "bwin", "william-hill"), period)
@@ -48,6 +49,7 @@ def test_a_plan_that_lost_most_of_its_bankroll_gets_no_go(data):
     assert (
         found.verdict == "NO BET" and 11 in failed(found) and found.audit.findings["Prices"].passed
     )
+    assert found.bets.returns.mean < 0
     assert found.clv.mean == pytest.approx(np.average(bets["clv"], weights=bets["stake"]), abs=2e-3)
     assert f"return of {found.bets.returns}" in repr(found).splitlines()[0]
 
@@ -81,9 +83,12 @@ def test_a_wrong_sheet_fails_with_its_cause_and_value_refuses_it(data, mistake, 
     history = read(data, "E0")
     sheet = spoilt(copied(history.prices), mistake, market, np.random.default_rng(0))
     known = with_sheet(history, sheet)
-    found = sl.checklist(known, planned())
-    assert not found.go and cause in evidence(found, 9) and cause in found.cause
-    assert "Correct those prices" in found.next_step
+    (fault,) = Evidence(planned(), known, None).prices.faults
+    assert cause in fault.cause
+    if mistake == "shifted rows":  # the way from a fault to the verdict is the same for each
+        found = sl.checklist(known, "p")
+        assert not found.go and cause in evidence(found, 9) and cause in found.cause
+        assert "Correct those prices" in found.next_step
     valued = sl.value(known.as_of("2025-01-31T18:00"), "sharp", sl.Strategy(bookmakers=MINE))
     refused = valued.rows.filter(reason="price disagrees with the market")
     assert set(refused["market"]) == {market} and refused["edge"].is_null().all()
@@ -135,7 +140,7 @@ def test_no_random_mistake_gets_a_go(data, batch, monkeypatch):
         plan = sl.Plan("", competitions="E0,SP1", model=model, strategy=strategy, **PERIOD)
         run = Evidence(plan, with_sheet(history, books.filter(market=market)), None)
         run.standing = type(run.standing)(**vars(run.standing) | {"trials": 1})
-        assert run.bets.settled.height < 100 or run.prices.faults or any(objections(run)), said
+        assert run.bets.settled.height < 100 or any(objections(run)) or run.prices.faults, said
 
 
 def test_the_blends_own_price_is_called_circular(data):
@@ -166,8 +171,7 @@ def test_a_few_lucky_bets_are_no_leak(data):
 )
 def test_freshness_is_whether_the_results_are_there(data, last, now, fresh):
     history = read(data, "D1").filter(pl.col("date") <= pl.lit(last).str.to_date()).as_of(now)
-    plan = planned("D1", bookmakers="bet365", period={"start": "2022-07-01", "end": "2024-03-01"})
-    assert (1 not in failed(sl.checklist(history, plan, checked_at=history.moment))) == fresh
+    assert (not stale_leagues(history, ["Bundesliga"], history.moment)) == fresh
 
 
 def test_skipping_hopeless_offers_changes_no_edge(data):

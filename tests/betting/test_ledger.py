@@ -159,3 +159,11 @@ def test_the_command_says_so_when_no_bet_is_listed(run):
     code, _, notes = run("bets", sl.sample_path(), "--as-of", "2016-09-01")
     assert code == 0 and "No recorded bet was placed by 2016-09-01" in notes
     assert "No recorded" not in run("bets", sl.sample_path())[2]
+
+
+def test_the_store_may_be_given_as_a_path(tmp_path):
+    sl.Bets(tmp_path / "own.sqlite").add(
+        history(), "Alder", "Birch", "home", odds=3, stake=1, date="2024-08-17"
+    )
+    assert sl.Bets(sl.Store(tmp_path / "own.sqlite")).recorded().height == 1
+    assert sl.Bets().recorded().is_empty()

@@ -6,7 +6,7 @@ from hashlib import blake2b
 import polars as pl
 
 from scoreline.betting.ledger import storage
-from scoreline.betting.ledger.repeats import merged, numbers_held
+from scoreline.betting.ledger.repeats import merged
 from scoreline.betting.ledger.sheets.importing import Added
 from scoreline.betting.ledger.slips import Leg, Match, Slip, checked_slip
 from scoreline.betting.moments import present
@@ -53,15 +53,13 @@ def record(
         slips.append(checked_slip([Leg(match, pick, row["odds"])], stake, at, paper=paper, **terms))
     if not slips:
         return Added((), 0, ("No row is a BET. To record one anyway, give its ref and a stake.",))
-    new = storage.as_tables(slips)
-    held = numbers_held(new, history, store, any_stake=True).numbers
-    for position, row in unstaked:
-        if held[position] is None:
-            raise SettingError(
-                f"Row {row['ref']} is NO BET ({row['reason']}). To record it anyway, give your own "
-                f"stake, as in {row['ref']}=10."
-            )
-    with merged(new, history, store, any_stake=True) as done:
+    with merged(storage.as_tables(slips), history, store, any_stake=True) as done:
+        for position, row in unstaked:
+            if done.numbers[position] in done.added:  # the error undoes the transaction
+                raise SettingError(
+                    f"Row {row['ref']} is NO BET ({row['reason']}). To record it anyway, give your "
+                    f"own stake, as in {row['ref']}=10."
+                )
         return Added(tuple(done.added), len(slips) - len(done.added))
 
 

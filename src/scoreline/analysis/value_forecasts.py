@@ -54,7 +54,7 @@ def priced_offers(
     if isinstance(model, str):
         return prices.by_sharp(), notes
 
-    def forecast(one: Model, asked: pl.DataFrame) -> tuple[Bools, Forecast]:
+    def forecast(one: Model, asked: pl.DataFrame) -> tuple[Bools, Forecast | None]:
         if count_of(one) != GOALS:
             return _of_count(one, history, asked, notes)
         fit = one.fit(history)
@@ -76,14 +76,14 @@ def priced_offers(
 
 def _of_count(
     model: Model, history: History, asked: pl.DataFrame, notes: list[str]
-) -> tuple[Bools, Forecast]:
+) -> tuple[Bools, Forecast | None]:
     """Prices on corners or cards may come with no past counts. That must not stop the rest."""
-    of, able, forecast = count_of(model), np.zeros(asked.height, bool), Forecast.from_rates([], [])
+    of, able, forecast = count_of(model), np.zeros(asked.height, bool), None
     if history.results.frame.filter(has_count(of)).height:
         fit = model.fit(history)
         notes.append(fit.notes()[0])
         able = (forecastable(fit, asked) & counted(fit, asked)).to_numpy()
-        forecast = fit.predict(asked.filter(able).drop("moment")) if able.any() else forecast
+        forecast = fit.predict(asked.filter(able).drop("moment")) if able.any() else None
     if not able.all():
         notes.append(
             f"Left out the prices on {in_words(of)} of {(~able).sum():,} fixtures: the data has "

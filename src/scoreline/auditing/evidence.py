@@ -64,8 +64,8 @@ class Evidence:
         """The forecasts behind the bets, each match's first; with no prices, each day's."""
         period, model = self.bets.period, self.model
         if len(at := _firsts(period.asked, GOALS)):
-            named, forecasts = {self.label: model}, {self.label: period.forecast[at]}
-            return Backtest(self.history, period.asked[at], named, forecasts)
+            forecast = {self.label: period.forecasts[GOALS].forecast[at]}
+            return Backtest(self.history, period.asked[at], {self.label: model}, forecast)
         played = period.matches.drop_nulls(["home_goals", "away_goals"])
         able = schedule.forecastable(self.history, played, schedule.refit_moments(played))
         if isinstance(model, str) or not able.any():
@@ -75,11 +75,10 @@ class Evidence:
     @cached_property
     def count_scores(self) -> dict[str, Backtest]:
         """The same for the forecasts of corners and of cards, each labelled with its count."""
-        priced = self.bets.period.priced
         return {
-            of: CountBacktest(self.history, asked[at], {of: model}, {of: priced.forecasts[of][at]})
-            for of, (model, asked) in priced.counted.items()
-            if len(at := _firsts(asked, of))
+            of: CountBacktest(self.history, asked[at], {of: model}, {of: forecast[at]})
+            for of, (model, asked, forecast) in self.bets.period.forecasts.items()
+            if of != GOALS and len(at := _firsts(asked, of))
         }
 
     @cached_property

@@ -21,7 +21,7 @@ from scoreline.evaluation.adapters import model_label, unwrapped
 from scoreline.evaluation.backtesting import tuned_until
 from scoreline.evaluation.baselines import CLOSING
 from scoreline.history import History
-from scoreline.history.counts import in_words
+from scoreline.history.counts import GOALS, in_words
 from scoreline.history.results import pair
 from scoreline.models.base import Model
 
@@ -82,7 +82,7 @@ def _correlations(frame: pl.DataFrame, errors: Floats) -> Iterator[tuple[float, 
 def overlaps(evidence: Evidence, trained_on: Any) -> Iterator[Finding]:
     """Settings or a training set that have seen the test period."""
     plan = evidence.plan
-    counted = (model for model, _ in evidence.bets.period.priced.counted.values())
+    counted = (each.model for of, each in evidence.bets.period.forecasts.items() if of != GOALS)
     parts = [*_parts(plan.model), *counted]
     for_these = tuned_until(plan.model, evidence.history, evidence.bets.period.matches)
     until = max(filter(None, [for_these, *map(_tuned_until, parts)]), default=None)

@@ -11,6 +11,7 @@ from scoreline.betting.books import Books, main_books, other_books
 from scoreline.betting.offers import edge, odds_paying
 from scoreline.betting.selections import (
     MAIN,
+    MAY_PUSH,
     Selection,
     distinct_selections,
     group_markets,
@@ -98,7 +99,7 @@ class FairBooks:
         by_grid &= source < 0
 
         other_line = np.isfinite(quoted) & (line != quoted)
-        may_push = np.array([pushes and one.may_push for one in selections], bool)[which]
+        may_push = pushes and bets.select(MAY_PUSH).to_series().to_numpy()
         at_risk = np.ones(bets.height)  # the share of a stake that is not returned
         if (at := np.flatnonzero(other_line | by_grid | (may_push & np.isfinite(chance)))).size:
             rows, forecast = self.grids(keys[at])

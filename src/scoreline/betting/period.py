@@ -13,7 +13,7 @@ from scoreline.betting.fair import sharp_forecast, with_close
 from scoreline.betting.moments import KICKOFF
 from scoreline.betting.offers import best_offers
 from scoreline.betting.plans import Plan
-from scoreline.betting.pricing import PricedOffers, match_moments
+from scoreline.betting.pricing import Forecasts, PricedOffers, match_moments
 from scoreline.betting.selections import BET, by_market
 from scoreline.betting.settlement import settle, stake_risking, with_profit
 from scoreline.betting.strategy import Strategy
@@ -22,7 +22,7 @@ from scoreline.evaluation.counted import forecastable
 from scoreline.evaluation.walk import Progress, walk_forward
 from scoreline.forecast import Forecast
 from scoreline.history import History
-from scoreline.history.counts import count_of
+from scoreline.history.counts import GOALS, count_of
 from scoreline.history.labels import distinct_rows
 from scoreline.history.schema import MOMENT
 from scoreline.markets.catalogue import MarketName
@@ -51,10 +51,10 @@ class BacktestPeriod:
         offers, outlying = best_offers(self.books, strategy)
         self.aside = Counter({"outlying prices": outlying, LATE: late})
 
-        def forecaster(model: Model, asked: pl.DataFrame) -> tuple[Bools, Forecast]:
+        def forecaster(model: Model, asked: pl.DataFrame) -> tuple[Bools, Forecast | None]:
             able = forecastable(count_of(model), history, asked, schedule.micros(asked["moment"]))
             if not able.any():
-                return able, Forecast.from_rates([], [])
+                return able, None
             asked, told = asked.filter(able), progress if model is plan.model else None
             return able, walk_forward(model, history, asked, asked["moment"], progress=told)
 
@@ -77,22 +77,20 @@ class BacktestPeriod:
         """Whether the period has no usable price at all."""
         return self.priced.offers.is_empty()
 
-    @property
-    def asked(self) -> pl.DataFrame:
-        """The match and `moment` of each forecast, whether or not it led to a bet."""
-        return self._forecasts[0]
-
-    @property
-    def forecast(self) -> Forecast:
-        return self._forecasts[1]
-
     @cached_property
-    def _forecasts(self) -> tuple[pl.DataFrame, Forecast]:
+    def forecasts(self) -> dict[str, Forecasts]:
+        """By count, whether or not they led to a bet."""
         if not isinstance(self._plan.model, str):
-            return self.priced.asked, self.priced.forecast
+            return self.priced.forecasts
         asked = match_moments(self.priced.offers, self.matches)[0]
         able, forecast = sharp_forecast(self.history, asked, self._plan.strategy.max_age)
-        return asked.filter(able), forecast
+        return {GOALS: Forecasts(self._plan.model, asked.filter(able), forecast)}
+
+    @property
+    def asked(self) -> pl.DataFrame:
+        """The match and `moment` of each forecast of goals."""
+        none = self.matches.clear().with_columns(moment=pl.lit(None, MOMENT))
+        return self.forecasts[GOALS].asked if GOALS in self.forecasts else none
 
     @cached_property
     def outcomes(self) -> pl.DataFrame:

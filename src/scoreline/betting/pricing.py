@@ -1,8 +1,9 @@
 """Offers priced by a model's forecasts or by the sharp book, and the payoffs that stakes need."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -25,8 +26,16 @@ from scoreline.odds.picks import expected_shares, states
 SHARP = "sharp"  # in place of a model: the probabilities are the sharp book's
 
 
-# Which of some matches a model can forecast, each at its `moment`, and their forecast.
-Forecaster = Callable[[Model, pl.DataFrame], tuple[Bools, Forecast]]
+# Which of some matches a model can forecast, each at its `moment`, and their forecast if any.
+Forecaster = Callable[[Model, pl.DataFrame], tuple[Bools, Forecast | None]]
+
+
+class Forecasts(NamedTuple):
+    """One count's forecasts. `asked` has the match and `moment` of each."""
+
+    model: Model | str
+    asked: pl.DataFrame
+    forecast: Forecast
 
 
 @dataclass(frozen=True)
@@ -34,38 +43,31 @@ class PricedOffers:
     """Offers with their edges. `row` is each one's match in the forecast of its count, or −1."""
 
     offers: pl.DataFrame
-    forecasts: dict[str, Forecast]
-    asked: pl.DataFrame  # the match and `moment` of each forecast of goals
+    forecasts: dict[str, Forecasts]  # by count. One with no forecast is left out
     unforecast: int = 0  # offers left out, because no model could forecast their match
-    # For corners and cards: the model, and the match and `moment` of each of its forecasts.
-    counted: dict[str, tuple[Model, pl.DataFrame]] = field(default_factory=dict)
-
-    @property
-    def forecast(self) -> Forecast:
-        return self.forecasts[GOALS]
 
     @classmethod
     def by_model(
         cls, offers: pl.DataFrame, matches: pl.DataFrame, model: Model, forecaster: Forecaster
     ) -> "PricedOffers":
-        parts, unforecast, asked_of = [], 0, {GOALS: match_moments(offers.clear(), matches)[0]}
-        forecasts = {GOALS: Forecast.from_rates([], [])}
-        models = models_by_count(model, offers["of"].unique().to_list())
-        for of, its_model in models.items():
+        parts, forecasts, unforecast = [], {}, 0
+        for of, its_model in models_by_count(model, offers["of"].unique().to_list()).items():
             some = offers.filter(of=of) if of == GOALS else offers.filter(PRICEABLE, of=of)
             asked, row = match_moments(some, matches)
-            able, forecast = np.zeros(0, bool), Forecast.from_rates([], [])
+            able, forecast = np.zeros(0, bool), None
             if asked.height:
                 able, forecast = forecaster(its_model, asked)
             unforecast += int((~able[row]).sum())
             some = some.with_columns(row=(able.cumsum() - 1)[row]).filter(able[row])
+            if forecast is None:
+                parts.append(with_edges(some, np.zeros(0), np.zeros(0)))
+                continue
             if isinstance(forecast.family, OutcomesOnly):
                 some = some.filter(**MAIN[0]._asdict())
             shares = expected_shares(forecast, picks(some, some["row"].to_numpy()))
             parts.append(with_edges(some, *shares))
-            forecasts[of], asked_of[of] = forecast, asked.filter(able)
-        counted = {of: (own, asked_of[of]) for of, own in models.items() if of != GOALS}
-        return cls(pl.concat(parts), forecasts, asked_of[GOALS], unforecast, counted)
+            forecasts[of] = Forecasts(its_model, asked.filter(able), forecast)
+        return cls(pl.concat(parts), forecasts, unforecast)
 
     @classmethod
     def by_sharp(
@@ -101,7 +103,8 @@ class PricedOffers:
         rows[keys[made >= 0]], forecast = np.arange((made >= 0).sum()), forecast[made[made >= 0]]
         found[:, at] = shares(keyed[at], True)
         offers = offers.with_columns(row=np.where(offers["of"] == GOALS, rows[row], -1))
-        return cls(with_edges(offers, *found), {GOALS: forecast}, asked.filter(rows >= 0))
+        forecasts = {GOALS: Forecasts(SHARP, asked.filter(rows >= 0), forecast)}
+        return cls(with_edges(offers, *found), forecasts)
 
     def returns(self, bets: pl.DataFrame) -> KellyBets:
         """What bets may pay, for Kelly.
@@ -112,10 +115,10 @@ class PricedOffers:
         rows = bets["row"].to_numpy()
         gridless = np.flatnonzero(rows < 0)
         found = []
-        for of, forecast in self.forecasts.items():
+        for of, (_, _, forecast) in self.forecasts.items():
             at = np.flatnonzero((bets["of"] == of).to_numpy() & (rows >= 0))
             found.append((at, states(forecast, picks(bets[at], rows[at]))))
-        width = max(3, *(part.chances.shape[1] for _, part in found))
+        width = max([3, *(part.chances.shape[1] for _, part in found)])
         chances, won, lost = np.zeros((3, bets.height, width))
         for at, part in found:
             used = slice(0, part.chances.shape[1])

@@ -26,6 +26,8 @@ _IS_MAIN = (
     & (pl.col("period") == FULL_TIME)
     & pl.col("market").is_in([name.market for name in MAIN])
 )
+# Whether some score returns the stake, or half of it.
+MAY_PUSH = (pl.col("line").fill_null(0.5) % 1 != 0.5) | (pl.col("market") == "draw-no-bet")
 _HALF_TIME = "half_time"
 # As `str(MarketName)`.
 _NAMED_LEGS = pl.coalesce(
@@ -57,11 +59,6 @@ class Selection(NamedTuple):
     @property
     def name(self) -> MarketName:
         return MarketName(self.of, self.period, self.market)
-
-    @property
-    def may_push(self) -> bool:
-        """Whether some score returns the stake, or half of it."""
-        return self.market == "draw-no-bet" or (self.line is not None and self.line % 1 != 0.5)
 
     def to_market(self) -> Market:
         return _build(market_type(self.market), self.selection, self.line, self.period)

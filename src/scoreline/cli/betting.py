@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from scoreline.cli.options import Data, Loaded, ModelChoice, pairs
+from scoreline.cli.options import Data, ModelChoice, pairs
 from scoreline.errors import SettingError
 
 if TYPE_CHECKING:
@@ -16,11 +16,9 @@ if TYPE_CHECKING:
 
 @Parameter(name="*", group="Bets")
 @dataclass(frozen=True, kw_only=True)
-class Prices:
-    threshold: str | None = None
-    """The least edge to bet on, as 4% or 0.04. 4% by default."""
+class Bookmakers:
     bookmaker: tuple[str, ...] = ()
-    """A bookmaker that you can use. Repeat it for each. Without this, every real one."""
+    """A bookmaker that you can use. Repeat it for each. By default, all of them."""
     commission: tuple[str, ...] = ()
     """A bookmaker's share of winnings, as in betfair-exchange=2%. Exchanges take 5% otherwise."""
 
@@ -30,13 +28,23 @@ class Prices:
             "bookmakers": ",".join(self.bookmaker),
             "commission": {name: share(rate) for name, rate in typed.items()},
         }
-        found = {name: value for name, value in found.items() if value}
-        return found | ({} if self.threshold is None else {"threshold": share(self.threshold)})
+        return {name: value for name, value in found.items() if value}
 
     def strategy(self, base: "Strategy | None" = None) -> "Strategy":
         from scoreline.betting.strategy import Strategy
 
         return replace(base or Strategy(), **self.given())
+
+
+@Parameter(name="*", group="Bets")
+@dataclass(frozen=True, kw_only=True)
+class Prices(Bookmakers):
+    threshold: str | None = None
+    """The least edge to bet on, as 4% or 0.04. 4% by default."""
+
+    def given(self) -> dict[str, Any]:
+        typed = {} if self.threshold is None else {"threshold": share(self.threshold)}
+        return super().given() | typed
 
 
 @Parameter(name="*", group="Bets")
@@ -103,29 +111,32 @@ class Period:
     """The last day."""
 
 
-def chosen_plan(
-    name: str | None,
-    history: "History",
-    data: Data,
-    source: Source,
-    betting: Betting,
-    period: Period,
-) -> "Plan":
-    """The registered plan of that name, or an exploratory one from the options."""
-    from scoreline.betting.plans import exploratory, load_plan
-    from scoreline.cli.terminal import note
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    period: Period = Period()
+    betting: Betting = Betting()
+    source: Source = Source()
 
-    if name is not None:
-        if source.named or betting.given() or period.start or period.end or data.competition:
-            raise SettingError("A plan fixes its league, model, bets and period. Drop those.")
-        return load_plan(name, data.opened())
-    plan = exploratory(
-        history, source.source(), betting.strategy(), period.start, period.end, data.competition
-    )
-    later = (history.results.frame["date"] > plan.end).any()
-    unseen = f" The matches after {plan.end} are left unseen by it." * bool(later)
-    note(f"Runs are logged: after this one, no new plan can be tested on its period.{unseen}")
-    return plan
+    @property
+    def given(self) -> bool:
+        return self.source.named or bool(self.betting.given()) or self.period != Period()
+
+    def plan(self, name: str | None, history: "History", data: Data) -> "Plan":
+        """The registered plan of that name, or an exploratory one from the options."""
+        from scoreline.betting.plans import exploratory, load_plan
+        from scoreline.cli.terminal import note
+
+        if name is not None:
+            if self.given or data.competition:
+                raise SettingError("A plan fixes its league, model, bets and period. Drop those.")
+            return load_plan(name, data.opened())
+        model, strategy, period = self.source.source(), self.betting.strategy(), self.period
+        plan = exploratory(history, model, strategy, period.start, period.end, data.competition)
+        later = (history.results.frame["date"] > plan.end).any()
+        unseen = f" The matches after {plan.end} are left unseen by it." * bool(later)
+        note(f"Runs are logged: after this one, no new plan can be tested on its period.{unseen}")
+        return plan
 
 
 def share(text: str) -> float:
@@ -133,10 +144,3 @@ def share(text: str) -> float:
         return float(text.strip().removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
     except ValueError:
         raise SettingError(f"{text!r} is not a share. Write it as 4% or 0.04.") from None
-
-
-def load_for(planned: bool, paths: tuple[str, ...], data: Data) -> Loaded:
-    """A plan is judged on all its leagues, whichever one is shown."""
-    if not planned:
-        return data.load(paths)
-    return Loaded(replace(data, competition=None).load(paths).history, data.competition)

@@ -19,12 +19,12 @@ from scoreline.betting.record import Record
 from scoreline.betting.settlement import liability
 from scoreline.display.exports import to_csv
 from scoreline.errors import SettingError, check_range
+from scoreline.evaluation.trials import Where, opened
 from scoreline.files import replacing
 from scoreline.history import History
 from scoreline.history.moments import When
 from scoreline.odds.formats import checked_odds
 from scoreline.sources.batch import DateOrder
-from scoreline.store.store import Store
 from scoreline.teams import resolve
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Bets:
 
     Parameters
     ----------
-    store : Store, optional
+    store : Store or path, optional
         Where they are kept. By default, your store.
 
     Examples
@@ -50,8 +50,8 @@ class Bets:
     1.5
     """
 
-    def __init__(self, store: Store | None = None) -> None:
-        self.store = store or Store()
+    def __init__(self, store: Where = None) -> None:
+        self.store = opened(store)
 
     def add(
         self,
@@ -244,7 +244,7 @@ class Bets:
         return sheet
 
     def remove(self, number: int) -> None:
-        """Strike out a bet that was entered by mistake. The store keeps its row.
+        """Remove a bet that was entered by mistake. The store keeps its row.
 
         Parameters
         ----------

@@ -8,6 +8,7 @@ from scoreline.betting.ledger.accumulators import MULTIPLE
 from scoreline.betting.ledger.storage import BetTables
 from scoreline.betting.moments import present
 from scoreline.betting.positions import TERMS
+from scoreline.betting.selections import MAY_PUSH
 from scoreline.errors import SettingError
 from scoreline.history import History
 
@@ -29,9 +30,7 @@ def open_on(
     legs = legs.with_columns(
         rolled=pl.when(pl.all_horizontal(known)).then(pl.col("multiple").product().over("id")),
         # With the total odds alone, a last leg that wins or loses outright is a single at those.
-        whole=won
-        & (pl.col("line").fill_null(0.5) % 1 == 0.5)
-        & (pl.col("market") != "draw-no-bet"),
+        whole=won & ~MAY_PUSH,
     ).filter("here")
     for number in legs.filter(pl.col("rolled").is_null(), ~pl.col("whole"))["id"][:1]:
         raise SettingError(

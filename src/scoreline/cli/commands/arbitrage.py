@@ -1,4 +1,4 @@
-from scoreline.cli.betting import Betting
+from scoreline.cli.betting import Betting, Bookmakers
 from scoreline.cli.options import Data, Paths
 from scoreline.cli.output import Output
 from scoreline.cli.terminal import note
@@ -8,8 +8,7 @@ from scoreline.report.text.bets import arbitrage_text
 def run(
     *paths: Paths,
     outlay: float = 100,
-    bookmaker: tuple[str, ...] = (),
-    commission: tuple[str, ...] = (),
+    bookmakers: Bookmakers = Bookmakers(),
     market: tuple[str, ...] = (),
     max_age: float | None = None,
     data: Data = Data(),
@@ -23,10 +22,6 @@ def run(
     ----------
     outlay
         What each set's stakes and liabilities add up to: 100 by default.
-    bookmaker
-        A bookmaker that you can use. Repeat it for each. Without this, every real one.
-    commission
-        A bookmaker's share of winnings, as in betfair-exchange=2%. Exchanges take 5% otherwise.
     market
         A market to search. Repeat it for each. Without this, all.
     max_age
@@ -35,7 +30,7 @@ def run(
     from scoreline.analysis.arbitrage import arbitrage
     from scoreline.betting.strategy import EVERY_PRICE
 
-    reach = Betting(bookmaker=bookmaker, commission=commission, market=market, max_age=max_age)
+    reach = Betting(**vars(bookmakers), market=market, max_age=max_age)
     strategy, (history, competition) = reach.strategy(EVERY_PRICE), data.load(paths)
     found = arbitrage(history, strategy, outlay=outlay, competitions=competition)
     note(*found.notes, *[found.headline] * (output.kind != "table"))

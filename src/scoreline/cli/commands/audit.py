@@ -1,4 +1,4 @@
-from scoreline.cli.betting import Betting, Period, Source, chosen_plan
+from scoreline.cli.betting import Terms
 from scoreline.cli.options import Data, Paths
 from scoreline.cli.output import Output
 from scoreline.cli.terminal import progress
@@ -8,9 +8,7 @@ from scoreline.display import printable
 def run(
     *paths: Paths,
     plan: str | None = None,
-    period: Period = Period(),
-    betting: Betting = Betting(),
-    source: Source = Source(),
+    terms: Terms = Terms(),
     data: Data = Data(),
     output: Output = Output(),
 ) -> int:
@@ -28,7 +26,7 @@ def run(
     from scoreline.auditing.audit import audit
 
     history = data.load(paths).history
-    chosen = chosen_plan(plan, history, data, source, betting, period)
+    chosen = terms.plan(plan, history, data)
     with progress("Auditing") as advance:
         found = audit(chosen, history, progress=advance, store=data.opened())
     output.emit(found.to_frame(), lambda _: printable(repr(found)))

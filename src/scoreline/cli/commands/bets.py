@@ -5,7 +5,7 @@ from typing import Literal
 import polars as pl
 from cyclopts import App
 
-from scoreline.cli.betting import Betting, Period, Source, chosen_plan, share
+from scoreline.cli.betting import Terms, share
 from scoreline.cli.options import Data, Fitting, Paths, Storing
 from scoreline.cli.output import Output
 from scoreline.cli.recording import TERMS, note_recorded, results_for
@@ -98,7 +98,7 @@ def add(
     date
         The day of the match. Without this, the pair's next fixture.
     paper
-        No money was staked. Paper bets are summed apart.
+        No money was staked. Paper bets are summed separately.
     """
     from scoreline.betting.ledger.bets import Bets
     from scoreline.sources.sheets.odds_formats import parse_line
@@ -190,7 +190,7 @@ def accumulator(
     leg
         A match, a selection and its odds. Repeat it for each.
     paper
-        No money was staked. Paper bets are summed apart.
+        No money was staked. Paper bets are summed separately.
     """
     from scoreline.analysis.accumulators import priced_legs
     from scoreline.betting.ledger.bets import Bets
@@ -209,7 +209,7 @@ def accumulator(
 
 @run.command
 def remove(number: int, /, *, storing: Storing = Storing()) -> None:
-    """Strike out a bet that was entered by mistake.
+    """Remove a bet that was entered by mistake.
 
     Example: `scoreline bets remove 3`
     """
@@ -266,9 +266,7 @@ def backtest(
     bankroll: float = 1000,
     bets: Path | None = None,
     path: Path | None = None,
-    period: Period = Period(),
-    betting: Betting = Betting(),
-    source: Source = Source(),
+    terms: Terms = Terms(),
     data: Data = Data(),
     output: Output = Output(),
 ) -> None:
@@ -296,7 +294,7 @@ def backtest(
 
     history, store = data.load(paths).history, data.opened()
     check_early_prices(history)
-    chosen = chosen_plan(plan, history, data, source, betting, period)
+    chosen = terms.plan(plan, history, data)
     with progress("Betting") as advance:
         (result,) = run_plans([chosen], history, bankroll=bankroll, progress=advance, store=store)
     note(*result.notes(), *map(str, check_period(result).faults))

@@ -1,4 +1,4 @@
-from scoreline.cli.betting import Betting, Period, Source, chosen_plan
+from scoreline.cli.betting import Terms
 from scoreline.cli.options import Data, Paths
 from scoreline.cli.output import Output
 from scoreline.cli.pages import page_and_table, publish
@@ -9,9 +9,7 @@ from scoreline.display import printable
 def run(
     *paths: Paths,
     plan: str | None = None,
-    period: Period = Period(),
-    betting: Betting = Betting(),
-    source: Source = Source(),
+    terms: Terms = Terms(),
     data: Data = Data(),
     output: Output = Output(),
 ) -> None:
@@ -31,7 +29,7 @@ def run(
 
     page, output = page_and_table(output)
     history = data.load(paths).history
-    chosen = chosen_plan(plan, history, data, source, betting, period)
+    chosen = terms.plan(plan, history, data)
     with progress("Checking") as advance:
         found = checklist(history, chosen, progress=advance, store=data.opened())
     if output.kind != "table":

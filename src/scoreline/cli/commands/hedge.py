@@ -1,4 +1,4 @@
-from scoreline.cli.betting import Prices
+from scoreline.cli.betting import Bookmakers
 from scoreline.cli.given import EITHER, Given, InPlay
 from scoreline.cli.match import Match
 from scoreline.cli.options import Data, Fitting, Paths
@@ -12,8 +12,7 @@ def run(
     *paths: Paths,
     bet: tuple[str, ...] = (),
     offer: tuple[str, ...] = (),
-    bookmaker: tuple[str, ...] = (),
-    commission: tuple[str, ...] = (),
+    bookmakers: Bookmakers = Bookmakers(),
     paper: bool = False,
     given: Given = Given(),
     match: Match = Match(),
@@ -35,10 +34,6 @@ def run(
     offer
         A price that you can take, as in "under 2.5 @ 1.9". Repeat it for each. Without this, the
         data's prices before the match.
-    bookmaker
-        A bookmaker whose prices in the data you can use. Repeat it for each.
-    commission
-        A bookmaker's share of winnings, as in betfair-exchange=2%. Exchanges take 5% otherwise.
     paper
         Take your recorded paper bets, and not the real ones.
     """
@@ -55,8 +50,7 @@ def run(
     from scoreline.betting.strategy import EVERY_PRICE
     from scoreline.teams import resolve
 
-    prices = Prices(bookmaker=bookmaker, commission=commission)
-    strategy = prices.strategy(EVERY_PRICE)
+    strategy = bookmakers.strategy(EVERY_PRICE)
     forecast, history, home, away = given.forecast(), None, "home", "away"
     if match.named or paths or not bet:
         if not (match.home and match.away):
@@ -69,7 +63,7 @@ def run(
         position = position or Bets(data.opened()).position(history, home, away, paper=paper)
         if not position:
             raise SettingError(f"Your record has no open bet on goals in {home} v {away}.")
-    strategy = with_recorded_rates(strategy, position, prices.given().get("commission", {}))
+    strategy = with_recorded_rates(strategy, position, bookmakers.given().get("commission", {}))
     names, offers = typed_bets(offer, sides, strategy, staked=False)
     if history is not None:
         if not offers and in_play.minute is None:

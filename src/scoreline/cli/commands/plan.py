@@ -2,7 +2,7 @@ from typing import Any
 
 import polars as pl
 
-from scoreline.cli.betting import Betting, Period, Source
+from scoreline.cli.betting import Terms
 from scoreline.cli.options import Storing
 from scoreline.cli.output import Output
 from scoreline.cli.terminal import note
@@ -16,9 +16,7 @@ def run(
     *,
     competition: tuple[str, ...] = (),
     trials: bool = False,
-    period: Period = Period(),
-    betting: Betting = Betting(),
-    source: Source = Source(),
+    terms: Terms = Terms(),
     storing: Storing = Storing(),
     output: Output = Output(),
 ) -> None:
@@ -42,7 +40,8 @@ def run(
     from scoreline.evaluation.trials import trials as logged
 
     store = storing.opened()
-    if competition or period.start or period.end or betting.given() or source.named:
+    if competition or terms.given:
+        period, betting = terms.period, terms.betting
         needed: dict[str, Any] = {"a name": name, "--competition": competition}
         needed |= {"--bookmaker": betting.bookmaker, "--from": period.start, "--to": period.end}
         if missing := [option for option, given in needed.items() if not given]:
@@ -52,7 +51,7 @@ def run(
             competitions=",".join(competition),
             start=needed["--from"],
             end=needed["--to"],
-            model=source.source(),
+            model=terms.source.source(),
             strategy=betting.strategy(),
         )
         plans.register(plan, store=store)

@@ -1,4 +1,6 @@
-from scoreline.cli.betting import Betting, Source, load_for
+from dataclasses import replace
+
+from scoreline.cli.betting import Betting, Source
 from scoreline.cli.options import Data, News, Paths
 from scoreline.cli.output import Output
 from scoreline.cli.recording import note_recorded
@@ -46,14 +48,15 @@ def run(
     held = None if plan is None else load_plan(plan, data.opened())
     strategy = betting.strategy(held.strategy if held else EVERY_PRICE)
     model = source.source() if source.named else None
-    loaded = load_for(held is not None, paths, data)
+    # A plan is judged on all its leagues, whichever one is shown.
+    loaded = (replace(data, competition=None) if held else data).load(paths)
     with progress("Checking") as advance:
         found = value(
             loaded.history,
             model,
             strategy,
             plan=held,
-            competitions=loaded.competition,
+            competitions=data.competition if held else loaded.competition,
             **news.changes(),
             bankroll=bankroll,
             progress=advance,
