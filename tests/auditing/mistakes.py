@@ -81,12 +81,3 @@ def spoilt(sheet, mistake, market, rng, share=1.0, scattered=False):
     hit = pl.Series((place >= start) & (place < start + count))
     wrong = MISTAKES[mistake][0](books.filter(hit), rng)
     return pl.concat([sheet.filter(pl.col("market") != market), books.filter(~hit), wrong])
-
-
-def at_random(sheet, seed):
-    rng = np.random.default_rng(seed)
-    mistake = list(MISTAKES)[seed % len(MISTAKES)]
-    market = str(rng.choice(MISTAKES[mistake][1]))
-    share, scattered = rng.choice([1, 1, 0.5, 0.25, 0.1, 0.03]), rng.random() < 0.5
-    said = f"{mistake} in {share:.0%} of the {market} rows"
-    return spoilt(sheet, mistake, market, rng, share, scattered), market, said

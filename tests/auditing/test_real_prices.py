@@ -1,11 +1,12 @@
 """The verdict on real prices, as they are and with honest mistakes in them."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 import polars as pl
 import pytest
-from auditing.mistakes import MINE, at_random, copied, spoilt
+from auditing.mistakes import MINE, MISTAKES, copied, spoilt
 from auditing.worlds import evidence, failed
 
 import scoreline as sl
@@ -127,14 +128,16 @@ def test_value_refuses_one_wrong_week(data, sharp):
         )
 
 
-@pytest.mark.parametrize("batch", range(4))
-def test_no_random_mistake_gets_a_go(data, batch, monkeypatch):
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_no_mistake_in_any_market_or_share_of_the_rows_gets_a_go(data, mistake, monkeypatch):
     monkeypatch.setattr(price_check, "likeliest_cause", lambda *_, **__: "")  # it decides nothing
     # Only the prices and the bets stand in the way: every other checkpoint is taken as passed.
     history = read(data, "E0", "SP1")
     sheet = copied(history.prices)
-    for seed in range(50 * batch, 50 * batch + 50):
-        books, market, said = at_random(sheet, seed)
+    cases = product(MISTAKES[mistake][1], (1, 0.5, 0.25, 0.1, 0.03))
+    for seed, (market, share) in enumerate(cases, 15 * [*MISTAKES].index(mistake)):
+        books = spoilt(sheet, mistake, market, np.random.default_rng(seed), share, seed % 2 == 0)
+        said = f"{mistake} in {share:.0%} of the {market} rows"
         strategy = sl.Strategy(bookmakers=MINE, markets=market, threshold=0.02 + seed % 3 / 100)
         model = "dynamic" if seed % 13 == 0 else "sharp"
         plan = sl.Plan("", competitions="E0,SP1", model=model, strategy=strategy, **PERIOD)
