@@ -17,7 +17,7 @@ class Club(NamedTuple):
     name: str
     league: League | None
     standing: dict[str, Any] | None  # its row of the league's table
-    ending: dict[str, Any] | None  # its row of the outlook, while the season runs
+    ending: dict[str, Any] | None  # its row of the outlook, until the season ends
     rating: dict[str, Any] | None  # its row of `ranking`
     chances: dict[str, tuple[pl.DataFrame, int]]  # in each competition, with the number of runs
     effects: pl.DataFrame  # the week's results that moved its chances

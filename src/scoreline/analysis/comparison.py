@@ -1,4 +1,4 @@
-"""What a backtest says of its models: the tables that are shown, and a conclusion in words."""
+"""A comparison of a backtest's models: the tables that are shown, and a conclusion in words."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -93,6 +93,13 @@ class Comparison:
                 said.append(f"{relation} {listed}")
         lacking = " There are no closing odds to judge it by." * (self.benchmark != CLOSING)
         return f"{self.ranked[0]} {'. It '.join(said)}.{lacking}"
+
+    def saved(self, model: str) -> pl.DataFrame:
+        """By each `date`, the total log loss that a model has `saved` against the benchmark."""
+        losses = self.result.losses
+        saved = losses[self.benchmark]["log_loss"] - losses[model]["log_loss"]
+        days = self.result.matches.select("date", saved=saved).drop_nulls().group_by("date").sum()
+        return days.sort("date").with_columns(pl.col("saved").cum_sum())
 
     def parts(self) -> dict[str, "Comparison"]:
         """The same comparison within each season or competition of `by`."""

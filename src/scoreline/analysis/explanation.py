@@ -1,4 +1,4 @@
-"""Why a forecast is what it is, in parts that add up."""
+"""A forecast split into parts that add up to it."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any

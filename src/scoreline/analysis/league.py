@@ -1,4 +1,4 @@
-"""Leagues as they stand: fixtures, table, outlook and ratings, now and through the season."""
+"""Leagues today: fixtures, table, outlook and ratings, now and through the season."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -80,7 +80,7 @@ def leagues_of(
     for season in seasons:
         league = _today(fit, history, season, ratings, days, runs, seed)
         if league.outlook and league.running and season.rules.competition in new:
-            with suppress(*TOO_EARLY, SettingError):  # or a result cannot be fixed in the past
+            with suppress(*TOO_EARLY, SettingError):  # the last: a result fits no match listed then
                 found = changes_since(earlier(), known, season, league.outlook, seed)
                 league = replace(league, changes=found)
         leagues.append(league)

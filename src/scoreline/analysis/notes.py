@@ -1,4 +1,4 @@
-"""Which notes bear on an answer."""
+"""Which notes on the data are relevant to an answer."""
 
 import re
 from collections.abc import Iterable

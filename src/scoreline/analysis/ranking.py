@@ -7,7 +7,7 @@ import polars as pl
 from scoreline.errors import DataError
 
 _Z = 1.959963984540054
-# How long a club, or a national team, may go without a match while those linked to it play on.
+# How long a club, or a national team, may go without a match and still be ranked.
 _CLUB_IDLE, _NATION_IDLE = timedelta(days=550), timedelta(days=4 * 365)
 
 

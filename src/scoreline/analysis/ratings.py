@@ -17,7 +17,7 @@ _FIGURES = ("attack", "defence", "attack_sd", "defence_sd", "goals_for", "goals_
 
 
 def memberships(matches: pl.DataFrame) -> pl.DataFrame:
-    """Each team's latest competition and season. A league outranks a cup of the year after."""
+    """Each team's latest competition and season: its league, unless a cup is a year later."""
     rank = pl.col("date") + pl.when(stage="league").then(timedelta(365)).otherwise(timedelta(0))
     ranked = matches.sort(rank, maintain_order=True).with_row_index()
     sides = ranked.unpivot(["home", "away"], index=["index", "competition", "season"])

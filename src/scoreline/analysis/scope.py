@@ -15,7 +15,7 @@ from scoreline.rules.tournament_files import format_of
 
 
 class Scope(NamedTuple):
-    history: History  # what bears on the season, and nothing from the seasons after it
+    history: History  # the competitions linked to the season, up to its end
     season: Season
     others: list[str]  # the other leagues in the data
 

@@ -1,4 +1,4 @@
-"""Every league and tournament in a history, as they stand: the figures of a site."""
+"""The figures of a site: every league and tournament in a history."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -41,7 +41,7 @@ class Survey:
     leagues: list[League] = field(default_factory=list)
     cups: list[Cup] = field(default_factory=list)
     refusals: dict[str, str] = field(default_factory=dict)  # for competitions with no table at all
-    fixtures: pl.DataFrame = field(default_factory=pl.DataFrame)  # forecasts of all that is to come
+    fixtures: pl.DataFrame = field(default_factory=pl.DataFrame)  # forecasts of every coming match
     ratings: pl.DataFrame = field(default_factory=pl.DataFrame)
     strengths: pl.DataFrame = field(default_factory=pl.DataFrame)  # the leagues' ratings
     record: TrackRecord | None = None

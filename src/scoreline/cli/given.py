@@ -1,4 +1,4 @@
-"""A match's forecast from figures on the command line, and where the match stands."""
+"""A match's forecast from figures on the command line, and the state of a match in play."""
 
 import re
 from dataclasses import dataclass
@@ -67,7 +67,7 @@ class InPlay:
 
     def __post_init__(self) -> None:
         if self.minute is None and (self.score or self.red_cards or self.half_time):
-            raise SettingError("A score or a red card needs its moment: add --minute.")
+            raise SettingError("A score or a red card needs the time of the match: add --minute.")
 
     def applied(self, forecast: "Forecast") -> "Forecast":
         if self.minute is None:

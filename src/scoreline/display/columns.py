@@ -1,7 +1,7 @@
 """Each column's label and format, by the column's name."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -146,6 +146,11 @@ class Cells(NamedTuple):
 def cells(frame: pl.DataFrame, formats: Mapping[str, Format] | None = None) -> list[Cells]:
     """A frame's columns as text. `formats` is for those that only one table has."""
     return [_cells(column, (formats or {}).get(column.name)) for column in frame]
+
+
+def as_column(value: Any, name: str) -> str:
+    """One figure, as a table shows it in the column of that name."""
+    return formatted(value, COLUMNS[name].format or ".2f")
 
 
 def _cells(column: pl.Series, own: Format | None) -> Cells:

@@ -15,6 +15,7 @@ from markupsafe import Markup
 
 from scoreline import display
 from scoreline.analysis.notes import for_readers
+from scoreline.display.columns import as_column
 from scoreline.files import replacing
 from scoreline.report import shown, tables
 from scoreline.report.links import Links, slugs
@@ -173,6 +174,7 @@ def _environment() -> "Environment":
         "version": version("scoreline"),
     }
     environment.filters |= {
+        "as_column": as_column,
         "for_readers": for_readers,
         "ordinal": display.ordinal,
         "sections": _sections,

@@ -31,10 +31,10 @@ def plot(drawn: Lines, most: int = MOST_NAMED) -> Plot:
     span = first.toordinal(), max(last.toordinal(), first.toordinal() + 1)
 
     def x(days: Any) -> Any:
-        return np.interp(np.asarray(days, float), span, (0, 100)).round(1)
+        return np.interp(np.asarray(days, float), span, (0, 100)).round(1).tolist()
 
     def y(values: Any) -> Any:
-        return np.interp(np.asarray(values, float), limits, (100, 0)).round(1)
+        return np.interp(np.asarray(values, float), limits, (100, 0)).round(1).tolist()
 
     def path(line: Line) -> Path:
         kept = thinned(line)
@@ -45,7 +45,7 @@ def plot(drawn: Lines, most: int = MOST_NAMED) -> Plot:
     return Plot(
         paths[:most],
         paths[most:],
-        [(text, float(x(day.toordinal()))) for day, text in date_ticks(first, last, 5).items()],
-        [(minus(drawn.shown(tick)), float(y(tick))) for tick in round_ticks(limits, 5)],
-        None if drawn.level is None else float(y(drawn.level)),
+        [(text, x(day.toordinal())) for day, text in date_ticks(first, last, 5).items()],
+        [(minus(drawn.shown(tick)), y(tick)) for tick in round_ticks(limits, 5)],
+        None if drawn.level is None else y(drawn.level),
     )

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 KEYS = {
     "settled": "100% means mathematically certain, and – impossible.",
+    "positions": "A dot is under 0.5; a blank is mathematically impossible.",
     "changes": (
         "Changes are in percentage points. Results: from the points won and lost by all sides. "
         "Ratings: from all else."

@@ -66,7 +66,7 @@ def laid_out(
         max(min(_width(c.texts, _DIGIT), name), _word(c.label)) + _PADDING for c in shown
     )
     needed = _HEAT_NAME + _HEAT_CELL * len(figures) if heat else needed
-    # The stylesheet stacks a table that is under 40 of its own em wide.
+    # The stylesheet wraps rows below a width of 40 em, so this font size sets the breakpoint.
     style = (
         f"font-size:{needed / 40:.1f}px;"
         f"{_lead_widths(shown, roles, bars)}"

@@ -50,7 +50,7 @@ class Edition:
 
     @property
     def group(self) -> Ints:
-        """Each team's group. A team that has none is alone under a higher number."""
+        """Each team's group. A team in no group gets a higher number of its own."""
         return _numbered(list(self.rules.sizes.values()), len(self.teams))
 
 
@@ -135,7 +135,7 @@ def next_edition(editions: list[Tournament], today: date) -> Tournament:
 
 
 def _is_of(edition: Tournament, season: str) -> bool:
-    """Euro 2020 was played in 2021, and answers to both."""
+    """Euro 2020 was played in 2021, so either year selects it."""
     return year_of(season) in (year_of(edition.name[-4:]), year_of(str(edition.start)))
 
 

@@ -124,7 +124,8 @@ def break_ties(
     `mini` holds the level teams' points, goal difference, goals and away goals among themselves.
     Indices are unsigned, which spares a check for negative ones at each look-up.
     """
-    teams, runs, u, one = len(order), order.shape[1], np.uint64, np.uint64(1)
+    u: Any = np.uint64
+    teams, runs, one = len(order), order.shape[1], u(1)
     team, value, last = work[0], work[1], u(len(criteria))
     starts, stops, steps, mini = work[2], work[3], work[4], work[5:]
     for first in range(teams - 1):

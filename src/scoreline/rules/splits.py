@@ -1,4 +1,4 @@
-"""A table that splits: who is in which section, and which points they take with them."""
+"""A table that splits: who is in which section, and how many points they keep."""
 
 from typing import Any
 

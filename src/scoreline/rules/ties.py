@@ -78,7 +78,7 @@ def ties_of(matches: pl.DataFrame, teams: list[str]) -> list[Tie]:
 
 
 def _with_winners(ties: list[Tie], for_third: set[Tie]) -> list[Tie]:
-    """A side that plays on won its last tie, unless it plays for third place."""
+    """Set each tie's `through` from the later ties, and drop any match for third place."""
     last: dict[int, Tie] = {}
     before: dict[Tie, dict[int, Tie]] = {}
     for tie in ties:

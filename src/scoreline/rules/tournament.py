@@ -24,7 +24,7 @@ BYE = Slot()
 class Tournament:
     name: str
     competition: str | None
-    season: str | None  # whose rules these are; the latest, if none
+    season: str | None  # the season that these rules are for; None is the latest
     start: date | None  # without it, an edition is one season of the competition
     end: date | None
     days: int  # how long an edition lasts, where it has no `end`
@@ -38,7 +38,7 @@ class Tournament:
     zones: dict[str, Places]  # outcomes of the groups
     slots: tuple[Slot, ...]  # neighbours meet, and so do the winners of neighbouring ties
     rounds: tuple[Round, ...]
-    fields: tuple[int, ...]  # the teams in each round, byes aside, and then 1
+    fields: tuple[int, ...]  # the teams in each round, not counting byes, and then 1
     placings: tuple[tuple[str, ...], ...]  # the groups that fill the shared slots, in order
     decisions: tuple[Decision, ...]
     draws: tuple[Decision, ...]  # one team from each equal part of the bracket, in order

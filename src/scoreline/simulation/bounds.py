@@ -1,4 +1,4 @@
-"""The points and positions that are still possible. The ranges may be too wide, never narrow."""
+"""The points and positions that are still possible. A range may be wider than the truth."""
 
 import numpy as np
 

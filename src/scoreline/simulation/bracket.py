@@ -17,7 +17,7 @@ from scoreline.simulation.knockout import Knockout
 from scoreline.simulation.sampler import Block
 
 _TRIAL_RUNS = 256
-_LEAST_TRIED = 2000  # runs of the groups, before the known pairings are held not to fit
+_LEAST_TRIED = 2000  # runs of the groups, before the known pairings are reported as impossible
 
 
 class Played(NamedTuple):
@@ -242,7 +242,7 @@ class Bracket:
             if seats[:, pair].sum() == 2 * runs:  # a what-if may have put one of them out
                 at = np.where(free, counts.sum(axis=(1, 2)), -1).argmax()
                 turned = counts[at, 0, 1] > counts[at, 0, 0]
-                # Where it might have been, the teams that would then be here take its place.
+                # The other teams counted in this place move to the places that the tie leaves.
                 rest = ties[at].copy()
                 rest[:, pair], ties[:, :, pair], ties[at], free[at] = 0, 0, 0, False
                 short = np.where(free[:, None], runs - ties.sum(axis=2), 0)

@@ -71,7 +71,7 @@ class CupSimulator:
         )
 
     def _linked(self, fit: Fit) -> Fit:
-        """Groups are drawn to be alike, so those that no result links are taken as equal."""
+        """Draws balance the groups, so groups that no result links are taken as equally strong."""
         played = teams_in(self.edition.in_groups.filter(pl.col("status") == "played"))
         parts = {fit.roster.component.get(team) for team in played}
         if len(played) < len(self.edition.teams) or len(parts) < 2 or None in parts:

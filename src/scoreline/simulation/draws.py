@@ -1,4 +1,4 @@
-"""A draw for a bracket: at random within each pot, but for the pairings that are known."""
+"""A draw for a bracket: at random within each pot, subject to the known pairings."""
 
 from typing import Any
 
@@ -31,7 +31,7 @@ class Draw:
         )
         self.shuffles = bool(((np.diff(self.spans, axis=0)[0] > 1) & (pots >= 0)).any())
         self.needed = self.shuffles or bool((meets > 0).any()) or not allowed.all()
-        self.order = _most_bound_first(meets > 0, allowed.sum(axis=1) < len(pots))
+        self.order = _most_constrained_first(meets > 0, allowed.sum(axis=1) < len(pots))
         self.allowed[np.ix_((meets == 1).any(axis=1), pots[np.arange(len(pots)) ^ 1] < 0)] = False
         team, self.others = (np.ascontiguousarray(part) for part in np.nonzero(meets))
         self.firsts = team.searchsorted(np.arange(len(meets) + 1))
@@ -58,7 +58,7 @@ class Draw:
         return seated, fits
 
 
-def _most_bound_first(linked: Bools, pinned: Bools) -> Ints:
+def _most_constrained_first(linked: Bools, pinned: Bools) -> Ints:
     """An order in which a team follows one that it meets, so that few draws reach a dead end."""
     sets = Groups(len(linked), zip(*np.nonzero(linked), strict=True))
     starts = sorted(range(len(linked)), key=lambda team: -len(sets.members(team)))

@@ -1,4 +1,4 @@
-"""A tournament's groups or league phase, down to who fills each place in the bracket."""
+"""A tournament's groups or league phase, and the teams that they send to the bracket."""
 
 from functools import cache
 from itertools import combinations

@@ -20,7 +20,9 @@ class Knockout:
     ) -> None:
         self.ties = ties
         self.goals = np.full((2, count, count), -1, dtype=np.int16)  # [side, host, guest]
-        self.latest = np.full((count, count), -1, dtype=np.int16)  # one's goals against the other
+        self.latest = np.full(
+            (count, count), -1, dtype=np.int16
+        )  # [team, other]: goals in last leg
         self.winner = np.full((count, count), -1, dtype=np.int32)
         self.if_level = self.winner.copy()
         # The same, where the side that won extra time may still have lost on away goals.

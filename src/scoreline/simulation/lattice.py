@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from scoreline.arrays import Floats
+from scoreline.arrays import Floats, Ints
 from scoreline.compiled import kernel
 from scoreline.families import Family
 
@@ -24,7 +24,7 @@ _WIDTHS = ((16, 6.0), (32, 16.0), (64, np.inf))
 @dataclass(frozen=True, eq=False)
 class Lattice:
     low: Floats  # the first node's log rates: home, away
-    size: tuple[int, int, int]  # nodes for each side; scores for each side
+    size: Ints  # nodes for each side; scores for each side
     table: Any  # [node, score]: 20 bits of threshold, then the alias score
 
     @classmethod
@@ -44,7 +44,7 @@ class Lattice:
         bits = width.bit_length() - 1
         queue = np.empty(width * width, dtype=np.int64)
         _fill_aliases(np.ascontiguousarray(grids).reshape(table.shape), bits, queue, table)
-        return cls(low, (int(counts[0]), int(counts[1]), width), table.ravel())
+        return cls(low, np.append(counts, width), table.ravel())
 
     def place(self, log_rates: Floats) -> Any:
         """Log rates [side, ...] in steps from the first node."""

@@ -83,7 +83,7 @@ class MatchSampler:
 
         self.weights = np.cumsum(errors.weights)
         self.means = (errors.means / STEP).astype(np.float32)
-        # The drift up to the first period is one more error of the fit; later periods step on.
+        # The drift up to the first period is added to the fit's errors. Later periods add steps.
         first = np.pad(np.kron(drift * middles[0], np.eye(count)), (0, 1))
         roots = Mixture(errors.weights, errors.means, errors.covariances + first).roots
         self.roots = np.ascontiguousarray(roots / STEP, dtype=np.float32)
@@ -101,7 +101,7 @@ class Block:
         size, periods = sampler.means.shape[1], len(sampler.steps) + 1
         normals = np.empty((periods * (size + 1), runs), dtype=np.float32)
         place, work = np.empty((2, runs), dtype=np.float32), np.empty((2, runs), dtype=np.uint32)
-        self._room = place, work, self.lanes, sampler.lattice.table, np.array(sampler.lattice.size)
+        self._room = place, work, self.lanes, sampler.lattice.table, sampler.lattice.size
         loops.fill_normals(_quantiles(), self.lanes, self.keys(len(normals) // 2), work[0], normals)
         # A golden-ratio sequence picks mixture components with less noise than random draws.
         groups = np.arange(-(-runs // loops.GROUP)) + number * 4096 + seed % 4096

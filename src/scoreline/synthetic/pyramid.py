@@ -74,7 +74,7 @@ class Pyramid:
         return float(np.log(self.goals / (1 + np.exp(self.home_advantage))) - self.spread**2)
 
     def play(self, years: range, calendar: Calendar, rng: np.random.Generator) -> Iterator[Season]:
-        # Places run from the top tier down to the waiting clubs, and `ladder` says who holds each.
+        # Places run from the top tier down to the pool below it. `ladder` has the club in each.
         ladder = np.arange(self.clubs)
         tier_of_place = np.minimum(ladder // self.teams, self.tiers)
         seen = self.tiers * self.teams

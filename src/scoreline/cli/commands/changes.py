@@ -16,7 +16,7 @@ def run(
     fitting: Fitting = Fitting(),
     output: Output = Output(),
 ) -> None:
-    """Show how a league's chances have changed since last week, and which results did it.
+    """Show how a league's chances have changed since last week, and which results caused it.
 
     Example: `scoreline changes 2223/E0.csv 2324/E0.csv --as-of 2024-03-05`
 

@@ -19,7 +19,7 @@ row. Leave the score empty for a match to come. Files from football-data.co.uk w
 def run(*, fitting: Fitting = Fitting(), output: Output = Output()) -> None:
     """See Scoreline at work on real results, offline: Leicester's season, in February 2016.
 
-    It also writes a web page: scoreline-demo.html by default --output NAME.html.
+    It also writes a web page: scoreline-demo.html, or the one named with --output NAME.html.
 
     Example: `scoreline demo`
     """

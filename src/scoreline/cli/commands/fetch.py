@@ -36,7 +36,7 @@ def run(
     seasons
         How many seasons to get from openfootball: 4 by default.
     regions
-        Whose bookmakers The Odds API gives: eu by default, as in uk,eu.
+        Whose bookmakers The Odds API gives, as in uk,eu: eu by default.
     """
     store, _ = reading.opened(), output.kind
     with progress("Fetching") as advance:

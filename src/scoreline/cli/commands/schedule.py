@@ -1,6 +1,8 @@
 from scoreline.cli.league import League
 from scoreline.cli.options import Data, Fitting, Paths
 from scoreline.cli.output import Output
+from scoreline.report.shown import KEYS
+from scoreline.report.text.tables import render
 
 
 def run(
@@ -15,6 +17,6 @@ def run(
     Example: `scoreline schedule 2223/E0.csv 2324/E0.csv --as-of 2024-03-01`
     """
     from scoreline.analysis.schedule import schedule_strength
-    from scoreline.report.text.questions import schedule_table
 
-    output.emit(schedule_strength(*fitting.on(data, paths), **vars(league)), schedule_table)
+    table = schedule_strength(*fitting.on(data, paths), **vars(league))
+    output.emit(table, render(table, key=KEYS["schedule"]))

@@ -1,6 +1,8 @@
 from scoreline.cli.league import League
 from scoreline.cli.options import Data, Paths
 from scoreline.cli.output import Output
+from scoreline.report.shown import KEYS, expected_shown
+from scoreline.report.text.tables import render
 
 
 def run(
@@ -11,7 +13,7 @@ def run(
     Example: `scoreline xpoints 2324/E0.csv EPL_2023.json --as-of 2024-03-01`
     """
     from scoreline.analysis.expected import expected_table
-    from scoreline.report.text.questions import expected_points_table
 
     history, competition = data.load(paths, recent=not league.season)
-    output.emit(expected_table(history, competition, **vars(league)), expected_points_table)
+    table = expected_table(history, competition, **vars(league))
+    output.emit(table, render(expected_shown(table), key=KEYS["expected"]))

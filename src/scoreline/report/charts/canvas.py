@@ -99,7 +99,7 @@ def date_ticks(first: date, last: date, most: float) -> dict[date, str]:
         return {day: f"{day.day} {day:%b}" for day in days[:: 7 * (1 + len(days) // 25)]}
     step = next((n for n in (1, 2, 3, 6, 12, 24, 60) if len(days) / 30 / n <= most), 240)
     ticks = [day for day in days if day.day == 1 and (day.year * 12 + day.month - 1) % step == 0]
-    years = len(days) > 360  # so that no month stands twice
+    years = len(days) > 360  # so that no label appears twice
     return {d: f"{d:%Y}" if d.month == 1 else f"{d:%b %y}" if years else f"{d:%b}" for d in ticks}
 
 

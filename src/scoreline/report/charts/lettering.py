@@ -13,7 +13,7 @@ from matplotlib.textpath import text_to_path
 from scoreline.arrays import Bools, Floats
 from scoreline.display import one_line
 
-# It comes with Matplotlib, and is wider than the faces that browsers set in its place.
+# It comes with Matplotlib, and is wider than the fonts that browsers use in its place.
 FONT = "DejaVu Sans"
 SIZE = 12
 LINE = 15
@@ -97,7 +97,7 @@ def beside(dots: Floats, widths: Sequence[float], bounds: Floats) -> dict[int, F
     reach = np.repeat(_REACHES, len(ways))
     ways = np.tile(ways, (len(_REACHES), 1))
     crowding = np.exp(-(((dots[:, None] - dots) / [60, 25]) ** 2).sum(axis=2)).sum(axis=1)
-    centres, halves = dots, np.full(dots.shape, 4.5)  # what is taken
+    centres, halves = dots, np.full(dots.shape, 4.5)  # the boxes already occupied
     pointers, found = np.empty((0, 2)), {}
     for k in np.argsort(-crowding, kind="stable").tolist():
         half = np.array([widths[k], LINE]) / 2
@@ -109,7 +109,7 @@ def beside(dots: Floats, widths: Sequence[float], bounds: Floats) -> dict[int, F
             continue
         at, ends = at[free], ends[free]
         paths = dots[k] + (ends - dots[k])[:, None] * np.linspace(0.1, 1, 10)[:, None]
-        struck = _within(paths, centres, halves).any(axis=1)
+        struck = _within(paths, centres, halves).max(axis=1)
         struck[:, k] = False
         covered = _within(at, pointers, half).any(axis=1)
         rivals = _within(at, np.delete(dots, k, axis=0), half + 9).sum(axis=1)

@@ -56,7 +56,7 @@ def attack_defence(ratings: pl.DataFrame) -> Chart:
     sd = np.nan_to_num(ratings["attack_sd", "defence_sd"].to_numpy(), posinf=0).clip(max=1)
     low, high = dots * np.exp(-sd), dots * np.exp(sd)
     chart, axes = canvas(float(np.clip(23 * len(dots), 280, 720)), 36, 6, 26, 42)
-    # The outermost arms run off the edge, or they would squeeze the teams into the middle.
+    # The outermost error bars are clipped, to leave more room for the teams.
     reach = np.log(dots.clip(0.01, 100)) + np.array([-sd, sd]) / 2
     across, up = (tuple(np.exp(padded(reach[..., k], 0.04))) for k in (0, 1))
     axes.set(xscale="log", yscale="log", xlim=across, ylim=up[::-1])
@@ -71,7 +71,7 @@ def attack_defence(ratings: pl.DataFrame) -> Chart:
     pointers = []
     for k, found in beside(in_points(axes, dots), [width(n) + 5 for n in names], corners).items():
         (x, y), end = from_points(axes, found)
-        # A narrower face must still start where the pointer ends.
+        # Anchored at the pointer's end, in case the browser's font is narrower.
         side = int(np.sign(round((found[1, 0] - found[0, 0]) / width(names[k] or " ") * 1.2)))
         anchor = ("left", "center", "right")[side + 1]
         write(axes, names[k], x, y, side * width(names[k]) / 2, ha=anchor, zorder=5)

@@ -18,6 +18,7 @@ from scoreline.report.charts.canvas import (
     Chart,
     canvas,
     caption,
+    minus,
     padded,
     write,
     x_scale,
@@ -57,15 +58,11 @@ def timeline(result: "Backtest") -> Chart:
 
 
 def saved_lines(found: Comparison) -> Lines:
-    result = found.result
-    other, lines = found.benchmark, []
+    lines = []
     for name in found.ranked[:_MOST_MODELS]:
-        saved = result.losses[other]["log_loss"] - result.losses[name]["log_loss"]
-        each = result.matches.select("date", saved=saved).drop_nulls()
-        days = each.group_by("date").sum().sort("date")
-        total = days["saved"].cum_sum().to_numpy()
-        lines.append(Line(name, days["date"], total, f"{total[-1]:+,.1f}".replace("-", "−")))
-    measure = f"↑ Better than the {other}: total log loss saved"
+        dates, total = found.saved(name)
+        lines.append(Line(name, dates, total.to_numpy(), minus(f"{total[-1]:+,.1f}")))
+    measure = f"↑ Better than the {found.benchmark}: total log loss saved"
     return Lines(lines, measure, lambda y: f"{y:,.3g}" if abs(y) < 100 else f"{y:,.0f}", level=0)
 
 
@@ -103,7 +100,7 @@ def comparison(result: "Backtest") -> Chart:
         words = f"{name} v {other}"
         words = words if width(words) <= 376 else f"{short[name]} v {short[other]}"
         write(axes, words, 0, k, dy=29, transform=along, bbox=white)
-        words = f"{figures[k, 0]:+.4f}: {verdict}".replace("-", "−")
+        words = minus(f"{figures[k, 0]:+.4f}: {verdict}")
         write(axes, words, 0, k, dy=14, transform=along, color=MUTED, bbox=white)
     axes.set(xlim=padded([*figures.ravel(), 0], 0.1), ylim=(len(pairs) - 0.7, -0.7))
     x_scale(axes, "{:g}".format)

@@ -53,7 +53,7 @@ def _positions_table(outlook: Outlook) -> str:
     places = shown.columns[1:]
     padded = shown.with_columns(pl.col(places).str.pad_start(3))
     table = render(padded, title=outlook.name, headers={name: name.rjust(3) for name in places})
-    return f"{table}\n\nPer cent. A dot is under 0.5; a blank is mathematically impossible."
+    return f"{table}\n\nPer cent. {KEYS['positions']}"
 
 
 def _odds_table(chances: pl.DataFrame, title: str, runs: int) -> str:
@@ -82,5 +82,5 @@ def _stakes_table(stakes: pl.DataFrame, title: str, runs: int) -> str:
         "if_away",
     )
     formats = dict.fromkeys(shown.columns[4:], partial(worded, runs=runs))
-    table = render(shown, formats, title=title)
-    return f"{table}\n\nChances that no result moves by half a point are left out."
+    key = "Chances that no result moves by half a point are left out."
+    return render(shown, formats, title=title, key=key)

@@ -8,7 +8,6 @@ from scoreline.report.shown import (
     KEYS,
     changes_shown,
     effects_shown,
-    expected_shown,
     importance_shown,
     parts_shown,
 )
@@ -19,28 +18,21 @@ def changes_table(found: Changes) -> str:
     title = f"{found.name}, since {found.since:%Y-%m-%d}"
     if found.largest.is_empty():
         return f"{printable(title)}: no chance has moved by a point."
-    return f"{render(changes_shown(found.largest), title=title)}\n\n{KEYS['changes']}"
+    return render(changes_shown(found.largest), title=title, key=KEYS["changes"])
 
 
 def effects_table(results: pl.DataFrame) -> str:
     shown = effects_shown(results.filter(pl.col("effect").abs() >= NOTICEABLE_EFFECT))
-    table = render(shown.with_columns(pl.when(pl.col("match").is_first_distinct()).then("match")))
-    return f"{table}\n\nIn percentage points. Effects of under half a point are left out."
+    shown = shown.with_columns(pl.when(pl.col("match").is_first_distinct()).then("match"))
+    return render(shown, key="In percentage points. Effects of under half a point are left out.")
 
 
 def importance_table(matches: pl.DataFrame) -> str:
     if matches.is_empty():
         return "There are no coming fixtures. Add a fixtures file, or look back with --as-of DATE."
-    table = render(importance_shown(matches), title=matches["competition"][0])
-    return f"{table}\n\n{KEYS['importance']}"
-
-
-def expected_points_table(table: pl.DataFrame) -> str:
-    return f"{render(expected_shown(table))}\n\n{KEYS['expected']}"
-
-
-def schedule_table(table: pl.DataFrame) -> str:
-    return f"{render(table)}\n\n{KEYS['schedule']}"
+    return render(
+        importance_shown(matches), title=matches["competition"][0], key=KEYS["importance"]
+    )
 
 
 def explanation_table(parts: pl.DataFrame) -> str:

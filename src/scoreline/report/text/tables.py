@@ -15,8 +15,9 @@ def render(
     title: str | None = None,
     headers: Mapping[str, str] | None = None,
     group: int | None = None,
+    key: str = "",
 ) -> str:
-    """Lay out a frame, with a blank line after every `group` rows.
+    """Lay out a frame, with a blank line after every `group` rows and a `key` below.
 
     Labels and formats come from `display.columns`. `formats` and `headers` are for columns that
     only this table has.
@@ -32,6 +33,7 @@ def render(
     if group:
         for at in range(1 + group, len(lines) - 1, group):
             lines[at] += "\n"
+    lines += ["", key] if key else []
     return "\n".join([printable(title), "", *lines] if title else lines)
 
 
