@@ -22,6 +22,12 @@ def inner(function: F) -> F:
     return cast(F, register_jitable(**_OPTIONS, **internals.NO_ARRAYS)(function))
 
 
+def inlined(function: F) -> F:
+    """As `inner`, for a short step with many arguments, which cost more to pass than to use."""
+    options = {**_OPTIONS, **internals.NO_ARRAYS, "forceinline": True}
+    return cast(F, register_jitable(**options)(function))
+
+
 def kernel(function: F) -> F:
     """Compile a loop on first use."""
     makes = {"empty", "zeros", "copy"} & set(function.__code__.co_names)

@@ -11,8 +11,8 @@ from scoreline import competitions as known_competitions
 from scoreline.arrays import Bools, Ints
 from scoreline.errors import DataError, SettingError
 from scoreline.history import History
+from scoreline.history.coding import positions
 from scoreline.history.moments import DAY, When, to_moment
-from scoreline.history.results import encode
 
 Refit = Literal["day", "week", "round"]
 Competitions = str | Sequence[str] | None
@@ -135,15 +135,17 @@ def forecastable(
     if window is not None:
         oldest = results.known_at.searchsorted(moments - window * DAY, "right")
     found = np.zeros(matches.height, dtype=bool)
-    for columns in (["competition"], ["country"], ["home", "away"]):
+    countries = sorted({country for country in results.countries if country})
+    country = np.array([countries.index(name) if name else -2 for name in results.countries])
+    for columns, names, past in (
+        (["competition"], results.competition_names, results.competition),
+        (["country"], countries, country[results.competition]),
+        (["home", "away"], results.team_names, results.teams),
+    ):
         if found.all():
             break
-        names = pl.concat([frame[c] for frame in (results.frame, matches) for c in columns])
-        codes = encode(names.fill_null(""))[1].astype(np.int64) * (count + 1)
-        past, asked = np.split(codes, [count * len(columns)])
-        # One sorted array of (name, position in time) answers every match's range query.
-        seen = np.sort((past.reshape(-1, count) + np.arange(count)).ravel())
-        for column, code in zip(columns, asked.reshape(len(columns), -1), strict=True):
-            some = seen.searchsorted(code + known) > seen.searchsorted(code + oldest)
-            found |= some & matches[column].is_not_null().to_numpy()
+        seen = np.sort((past * np.int64(count + 1) + np.arange(count)).ravel())
+        for column in columns:
+            code = positions(matches[column], names) * (count + 1)
+            found |= seen.searchsorted(code + known) > seen.searchsorted(code + oldest)
     return found

@@ -60,12 +60,14 @@ def fill_poisson(
 ) -> None:
     """The Poisson part, to which other families add. It leaves the rates on the diagonal."""
     for i in range(len(value)):
-        x, y = np.uint32(min(goals[0, i], _MOST)), np.uint32(min(goals[1, i], _MOST))
-        value[i] = -_LOG_FACTORIAL[x] - _LOG_FACTORIAL[y]
+        x, y = goals[0, i], goals[1, i]
+        value[i] = x * linear[0, i] + y * linear[1, i] - slope[0, i] - slope[1, i]
+        value[i] -= (
+            _LOG_FACTORIAL[np.uint32(min(x, _MOST))] + _LOG_FACTORIAL[np.uint32(min(y, _MOST))]
+        )
     for side in range(2):
         for i in range(len(value)):
             curvature[side, side, i] = rate = slope[side, i]
-            value[i] += goals[side, i] * linear[side, i] - rate
             slope[side, i] = goals[side, i] - rate
 
 

@@ -75,14 +75,21 @@ class RatedModel(RatedSettings, OnePass):
         _, pool = np.unique(
             [country or f"\n{name}" for country, name in names], return_inverse=True
         )
-        mappings = np.tile(mapping.PRIOR.mean[:, None], len(table))
-        parameters = np.tile(mapping.PRIOR.mean[:, None], len(cuts))
+        # Every value that a mapping has had, after the prior; and which holds for each view.
+        values, latest, holds = (
+            [mapping.PRIOR.mean],
+            np.zeros(len(table), int),
+            np.zeros(len(cuts), int),
+        )
         pool_of_result, pool_of_view = pool[competition], np.append(pool, -1)[views[3].astype(int)]
         for label in range(pool.max() + 1):
-            steps = mapping.learn(before, goals, np.flatnonzero(pool_of_result == label))
-            known, values = zip((0, mapping.PRIOR.mean), *steps, strict=True)
+            steps = [*mapping.learn(before, goals, np.flatnonzero(pool_of_result == label))]
             asked = np.flatnonzero(pool_of_view == label)
-            step = np.searchsorted(known, cuts[asked], "right") - 1
-            parameters[:, asked] = np.array(values).T[:, step]
-            mappings[:, np.flatnonzero(pool == label)] = values[-1][:, None]
+            places = np.array([0, *range(len(values), len(values) + len(steps))])
+            holds[asked] = places[
+                np.searchsorted([known for known, _ in steps], cuts[asked], "right")
+            ]
+            latest[:-1][pool == label] = places[-1]
+            values += [value for _, value in steps]
+        mappings, parameters = (np.transpose(values).take(at, axis=1) for at in (latest, holds))
         return _Pass(team, table, mappings, views, parameters)

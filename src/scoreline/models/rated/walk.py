@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoreline.arrays import Bools, Floats, Ints
-from scoreline.compiled import inner, kernel
+from scoreline.compiled import inlined, kernel
 from scoreline.models.rated.rules import Rule, change, strength
 
 # Columns of the teams' table. The first two are the ratings at home and away.
@@ -93,7 +93,7 @@ def walk(
             _record(team, table, t, c, results.league[side, i] >= 0)
 
 
-@inner
+@inlined
 def standing(team: Floats, table: Floats, t: int, league: int, c: int) -> tuple[float, float, int]:
     """A team's two ratings, allowing for its arrival in a league, and where it came from."""
     former, origin = int(team[t, LEAGUE]), SETTLED
@@ -115,7 +115,7 @@ def standing(team: Floats, table: Floats, t: int, league: int, c: int) -> tuple[
     return home, own * team[t, 1] + (1 - own) * (table[at, 1] + gap), origin
 
 
-@inner
+@inlined
 def _view(rule: Rule, team: Floats, table: Floats, matches: Matches, i: int, out: Floats) -> float:
     home, away, c = matches.teams[0, i], matches.teams[1, i], matches.competition[i]
     if table[c, COUNT] == 0:
@@ -135,12 +135,12 @@ def _view(rule: Rule, team: Floats, table: Floats, matches: Matches, i: int, out
     return lead
 
 
-@inner
+@inlined
 def _own_competition(team: Floats, t: int) -> int:
     return int(team[t, LEAGUE] if team[t, LEAGUE] >= 0 else team[t, LAST])
 
 
-@inner
+@inlined
 def _enter(team: Floats, table: Floats, t: int, league: int, c: int) -> None:
     if team[t, LAST] != c and team[t, LEAGUE] != c and table[c, COUNT] <= 3 * table[c, MEMBERS]:
         table[c, MEMBERS] += 1
@@ -154,7 +154,7 @@ def _enter(team: Floats, table: Floats, t: int, league: int, c: int) -> None:
         team[t, LEAGUE_DAY], team[t, LEAGUE_COUNT] = table[c, DAY], table[c, COUNT]
 
 
-@inner
+@inlined
 def _follow_level(
     table: Floats, c: int, log_home: float, log_away: float, x: float, y: float, neutral: bool
 ) -> None:
@@ -166,7 +166,7 @@ def _follow_level(
         table[c, HOME] += (x - y - home + away) * information / min(table[c, COUNT] + 150, 600)
 
 
-@inner
+@inlined
 def _record(team: Floats, table: Floats, t: int, c: int, league: bool) -> None:
     team[t, LAST_DAY] = table[c, DAY]
     for venue in range(2):
