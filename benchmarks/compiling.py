@@ -1,23 +1,34 @@
-"""A command's first run, which compiles, against a later one."""
+"""A command's first run, which compiles: against a later one, and against Scoreline 0.1.0."""
 
-import os
 from collections.abc import Iterator
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
-from benchmarks.harness import SCORELINE, Check, amount, data, process
+from benchmarks.harness import PYTHON, ROOT, Check, Row, amount, data, process, released_source
 
 METHOD = """\
-Whole processes, by CPU time, on two Premier League seasons. The first has nothing compiled."""
+Whole processes, by CPU time, each with nothing compiled. `predict` reads two Premier League \
+seasons, and `checklist` four."""
 
 
-def run() -> Iterator[Check | str]:
-    files = [data() / "football-data" / season / "E0.csv" for season in ("2223", "2324")]
-    command = [*SCORELINE, "predict", *files, "--as-of", "2024-03-01"]
-    with TemporaryDirectory() as folder, patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
-        first = process(command, repeat=1, warm=False)
-        later = process(command, warm=False)
-    ratio = first.cpu / later.cpu
-    measured = f"{amount(first.cpu)}: {ratio:.1f}× a later one's {amount(later.cpu)}"
-    yield Check("The first `predict`", measured, "at most 6×", ratio <= 6)
+def run() -> Iterator[Row | Check | str]:
+    seasons = [data() / "football-data" / s / "E0.csv" for s in ("2021", "2122", "2223", "2324")]
+    predict = ["predict", *seasons[2:], "--as-of", "2024-03-01"]
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        sources = released_source(folder), ROOT / "src"
+        for words, target in ((predict, 1), (["demo"], 2), (["checklist", *seasons], 2)):
+            theirs, ours = (_cpu(source, words, folder)[0] for source in sources)
+            yield Row(f"The first `{words[0]}`", theirs, ours, target, peer_name="Scoreline 0.1.0")
+        first, later = _cpu(sources[1], predict, folder, later=True)
+    measured = f"{first / later:.1f}× ({amount(first)} and {amount(later)})"
+    yield Check("The first `predict` over a later one", measured, "at most 6×", first <= 6 * later)
     yield METHOD
+
+
+def _cpu(source: Path, words: list[object], folder: Path, later: bool = False) -> list[float]:
+    """The first run's seconds, in an empty folder; then a later run's, if asked for."""
+    with TemporaryDirectory(dir=folder) as own:
+        names = f"PYTHONPATH={source}", f"NUMBA_CACHE_DIR={own}", f"SCORELINE_STORE={own}/store"
+        command = ["env", "-C", own, *names, *PYTHON, "-m", "scoreline", *words]
+        return [process(command, repeat, warm=False).cpu for repeat in (1, 5)[: 1 + later]]

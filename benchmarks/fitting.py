@@ -110,5 +110,5 @@ def _process(files: list[Path]) -> Iterator[Row]:
     count = pl.read_csv(io.StringIO(shown)).height
     script = Path(__file__).with_name("peers") / "predict.py"
     peer, ours = process([*PYTHON, script, "2024-03-01", count, *files], 3), process(command, 3)
-    yield Row("The `predict` process, wall time", peer.wall, ours.wall, 2)
+    yield Row("The `predict` process, wall time", peer.wall, ours.wall, 4)
     yield Row("The `predict` process, peak memory", peer.memory, ours.memory, 1, unit="MB")

@@ -1,10 +1,12 @@
 """What every suite shares: the clocks, the real data, and the tables of results."""
 
 import gc
+import io
 import json
 import os
 import subprocess
 import sys
+import tarfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -14,6 +16,7 @@ from pathlib import Path
 from benchmarks import THREAD_LIMITS
 
 ROOT = Path(__file__).resolve().parent.parent
+RELEASE = "ae1c30d"  # 0.1.0
 PYTHON = [sys.executable]
 SCORELINE = [str(Path(sys.executable).with_name("scoreline"))]
 
@@ -24,6 +27,16 @@ def data() -> Path:
     if not folder.is_dir():
         raise SystemExit("This suite needs real data: set SCORELINE_DATA to its folder.")
     return folder.resolve()
+
+
+def released_source(folder: Path) -> Path:
+    """The source of 0.1.0, taken from this repository's history."""
+    archive = subprocess.run(
+        ["git", "archive", RELEASE, "src"], cwd=ROOT, capture_output=True, check=True
+    )
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as source:
+        source.extractall(folder, filter="data")
+    return folder / "src"
 
 
 def cpu_time(
@@ -59,6 +72,7 @@ class Usage:
 
 # A child's peak memory starts from its parent's, so a small process does the launching.
 _LAUNCHER = """
+import io
 import json, resource, subprocess, sys, time
 start = time.perf_counter()
 output = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE, text=True, check=True).stdout

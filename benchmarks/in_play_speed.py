@@ -9,9 +9,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import scoreline as sl
-from benchmarks.harness import PYTHON, ROOT, Check, Row, cpu_time, process
+from benchmarks.harness import PYTHON, ROOT, Check, Row, cpu_time, process, released_source
 from benchmarks.peers import stepper
-from benchmarks.publishing import released_source
 from scoreline.families import MatchProcess
 
 STATES, PEER_STATES = 100_000, 20_000

@@ -1,16 +1,12 @@
 """A whole site, against the pages of its leagues alone from Scoreline 0.1.0."""
 
-import io
-import subprocess
-import tarfile
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import PYTHON, ROOT, Check, Row, data, process
+from benchmarks.harness import PYTHON, Check, Row, data, process, released_source
 from benchmarks.leagues import SECOND, TOP, files
 
-RELEASE = "ae1c30d"  # 0.1.0
 AS_OF = "2025-01-14"
 METHOD = f"""\
 The site has the top two divisions of five countries and the Champions League, with a page for \
@@ -41,13 +37,3 @@ def run() -> Iterator[Row | Check | str]:
 def _released(folder: Path) -> list[object]:
     """The command that runs 0.1.0."""
     return ["env", f"PYTHONPATH={released_source(folder)}", *PYTHON, "-m", "scoreline"]
-
-
-def released_source(folder: Path) -> Path:
-    """The source of 0.1.0, taken from this repository's history."""
-    archive = subprocess.run(
-        ["git", "archive", RELEASE, "src"], cwd=ROOT, capture_output=True, check=True
-    )
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as source:
-        source.extractall(folder, filter="data")
-    return folder / "src"
