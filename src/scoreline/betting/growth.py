@@ -16,7 +16,7 @@ from scoreline.arrays import Floats, Ints
 from scoreline.compiled import kernel
 
 _STEP = 0.5  # of the trapezoid rule, in about log t
-_TIE = 2e-8  # of a match's bets that pay alike, this makes the first one the best
+_TIE = 2e-8  # a cost on a match's later bets, so that the first of two that pay alike is taken
 
 
 def maximise(chances: Floats, returns: Floats, match: Ints, cap: float, total: float) -> Floats:
@@ -25,9 +25,6 @@ def maximise(chances: Floats, returns: Floats, match: Ints, cap: float, total: f
     No stake exceeds `cap`, and their sum does not exceed `total`, which is under 1.
     """
     n, cap, total = len(match), float(cap), float(total)  # each kernel has one signature
-    chances, match = chances.copy(), match.copy()
-    earlier = np.arange(n) - match.searchsorted(match)
-    returns = np.subtract(returns, _TIE * earlier[:, None], order="C")
     stakes, gradient, places = np.zeros(n), np.empty(n), np.zeros(max(n, len(chances)), np.int64)
     by_bet, by_state = np.empty((4, n)), np.zeros((3, *chances.shape))
     curvature, factor = np.empty((n, n)), np.empty((n, n))
@@ -113,8 +110,12 @@ def _growth(
             break
         growth += _STEP * (1 + stretch) * (exp(-t) - transform)
         u += _STEP
+    earlier = 0
     for i in range(n):
         m = match[i]
+        earlier = earlier + 1 if i and match[i - 1] == m else 0
+        gradient[i] -= _TIE * earlier
+        growth -= _TIE * earlier * stakes[i]
         for j in range(i + 1):
             if match[j] == m:  # not independent, so the product of means does not hold
                 curvature[i, j] = 1e-9 if i == j else 0.0  # two bets may pay alike
