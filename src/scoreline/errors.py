@@ -101,7 +101,7 @@ def check_flag(name: str, value: object) -> None:
 
 def check_range(name: str, value: Any, low: float, high: float, *, above: bool = False) -> None:
     """Refuse a setting outside low..high. With `above`, low itself is refused too."""
-    number = isinstance(value, Real) and not isinstance(value, bool)
+    number = isinstance(value, (float, int, Real)) and not isinstance(value, bool)
     if not (number and (low < value if above else low <= value) and value <= high):
         most = f" and at most {high:g}" if isfinite(high) else ""
         least = "above" if above else "of at least"

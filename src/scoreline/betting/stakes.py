@@ -188,10 +188,10 @@ def kelly(
             "A match's probabilities must lie between 0 and 1, and sum to at most 1. "
             "For bets on different matches, give each its own row: [[0.5], [0.6]]."
         )
-    bet = np.arange(given.size)
-    returns = np.full((given.size, outcomes + 1), -1.0)
-    returns[bet, bet % outcomes] += prices.ravel()
-    return kelly_shares(staking, chances, returns, bet // outcomes).reshape(given.shape)
+    match, outcome = np.divmod(bet := np.arange(given.size), outcomes)
+    returns = np.zeros((given.size, outcomes + 1))
+    returns[bet, outcome] = prices.ravel()
+    return kelly_shares(staking, chances, returns - 1, match).reshape(given.shape)
 
 
 def kelly_stakes(
@@ -244,6 +244,6 @@ def _decimal(odds: Any) -> Floats:
     prices = np.asarray(odds)
     if prices.dtype.kind not in "fiu":
         prices = to_decimal(odds)
-    if prices.size and not 1 < prices.min() <= prices.max() < np.inf:
+    if not ((prices > 1) & (prices < np.inf)).all():
         raise SettingError('Decimal odds must be above 1. Write American odds as text: "+150".')
     return prices.astype(np.float64, copy=False)
