@@ -50,7 +50,11 @@ def _headers(line: bytes) -> tuple[str, ...]:
 def _parse(
     header: bytes, bodies: Mapping[str, bytes], options: Options
 ) -> Iterator[tuple[str, Batch]]:
-    lines = [body.count(b"\n") for body in bodies.values()]
+    # Several times faster than `bytes.count`.
+    lines = [
+        int(np.count_nonzero(np.frombuffer(body, np.uint8) == ord("\n")))
+        for body in bodies.values()
+    ]
     try:
         whole = parse_part(_table(header, bodies.values(), sum(lines)), "", options)
     except DataError:

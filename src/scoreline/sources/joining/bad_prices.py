@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Bools, Ints
+from scoreline.history.labels import number_rows
 from scoreline.history.schema import AVERAGE, BEST, EXCHANGE, MARKET, ODDS, QUOTE
 from scoreline.sources.joining.expressions import arrays
 
@@ -53,26 +54,26 @@ def book_faults(prices: pl.DataFrame, published: Bools) -> Ints:
 
 def strays(prices: pl.DataFrame, fault: Ints) -> Ints:
     """Books far from the middle of the others, and averages that a stray best price spoiled."""
-    keys = arrays(prices, "match_id", "market", "closing")
-    group = np.ravel_multi_index(keys, [int(key.max()) + 1 for key in keys])
-    # Medians are slow, so they are taken only where a price is far from another of its group.
+    match, market, closing = arrays(prices, "match_id", "market", "closing")
+    group = (match * len(MARKET.categories) + market) * 2 + closing
+    # Medians are slow, so they are taken only where a price is far from the last of its group.
     suspect = np.zeros(group.max() + 1, dtype=bool)
-    another = np.empty(len(suspect), dtype=np.float32)
-    for name in ODDS:
-        odds = prices[name].cast(pl.Float32).to_numpy()
-        another[group] = odds
+    last = np.empty(len(suspect), dtype=np.uint32)
+    last[group] = np.arange(len(group), dtype=np.uint32)
+    every = [prices[name].cast(pl.Float32).to_numpy() for name in ODDS]
+    for start in range(0, len(group), _BLOCK):
+        own = group[start : start + _BLOCK]
+        other = last.take(own).astype(np.intp)
         with np.errstate(all="ignore"):
-            ratio = odds / another[group]
-        suspect[group[(ratio > _FAR) | (ratio < 1 / _FAR)]] = True
+            for ratio in (odds[start : start + _BLOCK] / odds.take(other) for odds in every):
+                suspect[own[(ratio > _FAR) | (ratio < 1 / _FAR)]] = True
     suspect[group[fault > 0]] = True
-    at = np.flatnonzero(suspect[group] & ((fault == 0) | (fault == BAD_SUM)))
+    at = np.flatnonzero(suspect.take(group) & ((fault == 0) | (fault == BAD_SUM)))
     if not len(at):
         return at
-    books = prices[at].with_columns(
-        group=group[at], sound=fault[at] == 0, day=pl.col("known_at").dt.date()
-    )
-    peers = books.select(pl.struct("group", "line", "day").rank("dense")).to_series()
-    books = books.with_columns(peers=peers)
+    books = prices[at]
+    peers = number_rows([pl.Series(group[at]), books["line"], books["known_at"].cast(pl.Date)])[1]
+    books = books.with_columns(sound=fault[at] == 0, peers=peers)
     far = pl.lit(False)
     for name in ODDS:
         chance, middle = 1 / pl.col(name), (1 / pl.col(name)).median().over("peers")

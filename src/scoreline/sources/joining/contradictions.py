@@ -8,7 +8,13 @@ import polars as pl
 from scoreline.errors import DataError
 from scoreline.history.findings import Finding
 from scoreline.sources.batch import Batch
-from scoreline.sources.joining.expressions import CLUBS, IN_LEAGUE, arrays, listed_twice
+from scoreline.sources.joining.expressions import (
+    CLUBS,
+    IN_LEAGUE,
+    arrays,
+    listed_twice,
+    stable_order,
+)
 
 _LEAST_SCORES = 10  # that two files both give, to judge them by
 _MANY, _MOST = 0.1, 0.5  # shares of those that differ: for a finding, and for a stop
@@ -84,7 +90,7 @@ def _calendars(played: pl.DataFrame, batches: Sequence[Batch]) -> list[tuple[Fin
         for names in (CLUBS, ("date",) * 2, ("_batch",) * 2, ("_match",) * 2)
     )
     key = (club << 23) + day
-    order = np.argsort(key, kind="stable")
+    order = stable_order(key)
     near = np.flatnonzero(np.diff(key[order]) <= 1)
     one, other = order[near], order[near + 1]
     league = np.tile(played["league"].to_numpy(), 2)

@@ -4,6 +4,7 @@ Each function takes matches with `_home` and `_away` as club numbers, and gives 
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ import polars as pl
 
 from scoreline.groups import distinct
 from scoreline.history.labels import number_rows
-from scoreline.sources.joining.expressions import CLUBS, SCORED, SPAN, appearances
+from scoreline.sources.joining.club_matches import ClubMatches, Games
+from scoreline.sources.joining.expressions import CLUBS, SCORED, SPAN, arrays
 from scoreline.teams import likeness
 
 _COLUMNS = ("date", "_home", "_away", "home_goals", "away_goals", "_batch")
@@ -46,7 +48,10 @@ def same_results(rows: pl.DataFrame) -> list[tuple[int, int]]:
         .alias(side)
         for side in CLUBS
     )
-    days = _days_played(played)
+    if twins.is_empty():
+        return []
+    matches, clubs = ClubMatches(played), distinct(np.concatenate(arrays(played, *CLUBS))).tolist()
+    days = cache(lambda club: set(matches[club].day.tolist()))
     pairs: list[tuple[int, int]] = []
     for least in (2, _LEAST_MATCHES):
         # The second pass counts only the matches in which the opponents pair up too.
@@ -54,9 +59,9 @@ def same_results(rows: pl.DataFrame) -> list[tuple[int, int]]:
         counts = counts.filter(pl.col("n") >= least).sort("n", "_home", descending=True)
         agreed = [(*divmod(code, 1 << 32), n) for code, n in counts.rows()]
         pairs = [
-            (a, b) for a, b, n in agreed if a != b and n >= _LEAST_SHARE * len(days[a] & days[b])
+            (a, b) for a, b, n in agreed if a != b and n >= _LEAST_SHARE * len(days(a) & days(b))
         ]
-        codes = [a << 32 | b for a, b in pairs] + [club << 32 | club for club in days]
+        codes = [a << 32 | b for a, b in pairs] + [club << 32 | club for club in clubs]
         twins = twins.filter(pl.col("_home").is_in(codes), pl.col("_away").is_in(codes))
     return pairs
 
@@ -67,12 +72,12 @@ def same_opponents(rows: pl.DataFrame, names: Sequence[str]) -> list[tuple[int, 
     That must hold for two opponents and on most days when both play, or else their names must be
     a short and a long form.
     """
-    shared = shared_opponents(rows)
-    games = _games(rows, {club for pair in shared for club in pair})
+    if not (shared := shared_opponents(rows)):
+        return []
+    games = ClubMatches(rows)
     found = []
     for (one, other), opponents in sorted(shared.items()):
-        first, second = ({game[0]: game[2] for game in games[club]} for club in (one, other))
-        both = len(first.keys() & second.keys())
+        both = len(np.intersect1d(games[one].day, games[other].day))
         often = len(set(opponents.values())) >= 2 and len(opponents) * 2 > both
         alike = len(opponents) * 2 >= both and likeness.abbreviates(names[one], names[other])
         if (often or alike) and not _told_apart(games[one], games[other]):
@@ -107,27 +112,10 @@ def shared_opponents(rows: pl.DataFrame) -> dict[tuple[int, int], dict[int, int]
     return pairs
 
 
-Game = tuple[int, int, int, bool, int | None, int | None]  # day, file, opponent, at home, goals
-
-
-def _games(rows: pl.DataFrame, clubs: set[int]) -> dict[int, list[Game]]:
-    games: dict[int, list[Game]] = {club: [] for club in clubs}
-    involved = rows.select(_COLUMNS).filter(
-        pl.col("_home").is_in(clubs) | pl.col("_away").is_in(clubs)
-    )
-    involved = involved.select(pl.col("date").to_physical(), *_COLUMNS[1:])
-    for day, home, away, scored, conceded, batch in involved.rows():
-        if home in games:
-            games[home].append((day, batch, away, True, scored, conceded))
-        if away in games:
-            games[away].append((day, batch, home, False, scored, conceded))
-    return games
-
-
-def _told_apart(one: list[Game], other: list[Game]) -> bool:
+def _told_apart(one: Games, other: Games) -> bool:
     """Whether one file has both clubs, other than as two listings of the same matches."""
-    shared = {game[1] for game in one} & {game[1] for game in other}
-    first, second = ({g[0]: g[2] for g in games if g[1] in shared} for games in (one, other))
+    shared = set(one.file.tolist()).intersection(other.file.tolist())
+    first, second = one.opponents(shared), other.opponents(shared)
     both = first.keys() & second.keys()
     return bool(shared) and (not both or any(first[day] != second[day] for day in both))
 
@@ -147,11 +135,6 @@ def _overlapping(rows: pl.DataFrame) -> pl.DataFrame:
                 batches |= {batch, other}
         running.append(span)
     return rows.filter(pl.col("_batch").is_in(batches)) if batches else rows.clear()
-
-
-def _days_played(rows: pl.DataFrame) -> dict[int, set[int]]:
-    both = appearances(rows, pl.col("date").to_physical())
-    return {club: set(days) for club, days in both.group_by("club").agg("date").rows()}
 
 
 def _comparisons(rows: pl.DataFrame, on: list[str]) -> int:

@@ -19,7 +19,7 @@ def score_code(goals: pl.Expr, against: pl.Expr) -> pl.Expr:
 
 
 def arrays(rows: pl.DataFrame, *names: str) -> list[Ints]:
-    """Columns with no nulls as integers. A date is days since 1970."""
+    """Columns as numbers. A date is days since 1970, and a column with nulls is floats."""
     return [rows.get_column(name).to_physical().to_numpy() for name in names]
 
 
@@ -38,3 +38,12 @@ def listed_twice(rows: pl.DataFrame) -> pl.Series:
     """Whether another row has the same `_match`."""
     number = rows["_match"].to_numpy()
     return pl.Series(np.bincount(number)[number] > 1)
+
+
+def stable_order(keys: Ints) -> Ints:
+    """As a stable `numpy.argsort` of integers, which is several times slower."""
+    bits, least = len(keys).bit_length(), int(keys.min(initial=0))
+    if (int(keys.max(initial=0)) - least).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    order: Ints = np.sort((keys.astype(np.int64) - least) << bits | np.arange(len(keys)))
+    return order & ((1 << bits) - 1)

@@ -9,7 +9,7 @@ import polars as pl
 from scoreline.history.moments import MOST_DAYS_APART
 from scoreline.history.schema import SIDES
 from scoreline.sources.home_away import swap_matches
-from scoreline.sources.joining.expressions import CLUBS, IN_LEAGUE, arrays, score_code
+from scoreline.sources.joining.expressions import CLUBS, IN_LEAGUE, arrays, score_code, stable_order
 from scoreline.sources.readers import international
 
 _REPEATS = 0.05  # the share of repeated pairings that a home-and-away season may still have
@@ -57,7 +57,7 @@ def number_matches(rows: pl.DataFrame) -> pl.Series:
         # That list has no duplicates, but does have two matches of one pair on one day.
         leg = pl.int_range(pl.len()).over("_batch", "date", *CLUBS).clip(0, 3)
         key += rows.select(leg * listed_once).to_series().to_numpy()
-    order = np.argsort(key, kind="stable")
+    order = stable_order(key)
     number = np.empty_like(key)
     number[order] = np.cumsum(np.diff(key[order], prepend=key[order[0]]) > 0)
     # Only a pairing with another date in its season, or within days, needs a closer look.

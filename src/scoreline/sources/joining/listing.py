@@ -10,7 +10,7 @@ from scoreline.competitions import INTERNATIONAL
 from scoreline.groups import distinct, largest
 from scoreline.history.moments import DAY
 from scoreline.history.schema import MOMENT, STAGE
-from scoreline.sources.joining.expressions import CLUBS, IS_TIE, appearances, arrays
+from scoreline.sources.joining.expressions import CLUBS, IS_TIE, appearances, arrays, stable_order
 
 _SEASON = "_season"
 _MOST_VISITS = 4
@@ -37,7 +37,7 @@ def _mark_extra_meetings(matches: pl.DataFrame) -> pl.DataFrame:
     """After a split, or in a play-off, two teams meet more often than every pair does."""
     season, home, away = arrays(matches, _SEASON, *CLUBS)
     league = np.flatnonzero((matches["stage"] == "league").to_numpy())
-    league = league[np.argsort(season[league], kind="stable")]
+    league = league[stable_order(season[league])]
     pair = (np.minimum(home, away).astype(np.int64) << 32) + np.maximum(home, away)
     extra, playoff = np.zeros((2, matches.height), dtype=bool)
     for at in np.split(league, np.flatnonzero(np.diff(season[league])) + 1):

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from scoreline import competitions
-from scoreline.arrays import Ints
+from scoreline.arrays import Floats, Ints
 from scoreline.history.findings import Finding
+from scoreline.sources.joining.club_matches import ClubMatches
 from scoreline.sources.joining.clubs import Clubs
 from scoreline.sources.joining.sides import Side, Sides
 from scoreline.sources.joining.stages import cup_stage
@@ -33,18 +34,13 @@ def find_namesakes(
     }
     if not pairs:
         return set()
-    schedule = (
-        sides.schedule(list({n for pair in pairs for n in pair})).drop_nulls().sort("side", "day")
-    )
-    number, day, score, file = (
-        schedule[name].to_numpy() for name in ("side", "day", "score", "file")
-    )
-    starts = number.searchsorted(np.arange(len(sides.all) + 1))
+    matches = ClubMatches(rows, sides.of_rows)
+    played = {side: matches[side].played() for pair in pairs for side in pair}
     found: dict[tuple[object, ...], list[tuple[int, int]]] = {}
     for pair in sorted(pairs):
-        one, other = (slice(starts[n], starts[n + 1]) for n in pair)
-        if _clash(day[one], score[one], day[other], score[other]):
-            apart = file[one.start] != file[other.start]
+        one, other = (played[side] for side in pair)
+        if _clash(one.day, one.score, other.day, other.score):
+            apart = one.file[0] != other.file[0]
             leagues = frozenset(sides.all[n].scope for n in pair)
             found.setdefault((leagues, apart), []).append(pair)
     return {
@@ -81,7 +77,7 @@ def _in_doubt(one: Side, other: Side) -> bool:
     return not all(isinstance(s.scope, str) and competitions.lookup(s.scope) for s in (one, other))
 
 
-def _clash(days: Ints, scores: Ints, other_days: Ints, other_scores: Ints) -> bool:
+def _clash(days: Ints, scores: Floats, other_days: Ints, other_scores: Floats) -> bool:
     if min(len(days), len(other_days)) < _LEAST_CLASHES:
         return False
     if min(days[-1], other_days[-1]) + 1 < max(days[0], other_days[0]):

@@ -15,7 +15,6 @@ from scoreline.competitions import INTERNATIONAL
 from scoreline.groups import distinct
 from scoreline.history.labels import distinct_rows
 from scoreline.history.schema import SIDES
-from scoreline.sources.joining.expressions import score_code
 from scoreline.teams import kinds
 from scoreline.teams.kinds import STATED, Kind
 
@@ -65,7 +64,6 @@ class Sides:
                 found.rows(), scopes[found["scope"]].rows(), strict=True
             )
         ]
-        self._rows = rows.select("date", "home_goals", "away_goals", "_batch")
 
     @cached_property
     def opponents(self) -> list[list[int]]:
@@ -76,24 +74,6 @@ class Sides:
         )
         listed, ends = other.tolist(), own.searchsorted(np.arange(size + 1)).tolist()
         return [listed[start:end] for start, end in pairwise(ends)]
-
-    def schedule(self, sides: Sequence[int]) -> pl.DataFrame:
-        """A row for each match of some sides, with its score as they see it."""
-        wanted = np.zeros(len(self.all), dtype=bool)
-        wanted[list(sides)] = True
-        parts = []
-        for n, goals in enumerate((("home_goals", "away_goals"), ("away_goals", "home_goals"))):
-            at = np.flatnonzero(wanted[self.of_rows[n]])
-            parts.append(
-                self._rows[at].select(
-                    side=self.of_rows[n, at],
-                    opponent=self.of_rows[1 - n, at],
-                    day=pl.col("date").to_physical(),
-                    score=score_code(*map(pl.col, goals)),
-                    file="_batch",
-                )
-            )
-        return pl.concat(parts)
 
 
 def _side(

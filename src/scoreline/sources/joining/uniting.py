@@ -31,7 +31,7 @@ def unite(rows: pl.DataFrame, clubs: Clubs, merges: Pairs) -> pl.DataFrame:
     names = [side.bare for side in sides]
     while clubs.merge_all(evidence.same_opponents(clubs.number(rows), names), "same opponents"):
         pass
-    place_visitors(clubs)
+    place_visitors(rows, clubs)
     fill_schedules(clubs.number(rows), clubs)
     return clubs.number(rows)
 

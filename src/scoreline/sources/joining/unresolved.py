@@ -4,16 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, cached_property
 
-import numpy as np
 import polars as pl
 
 from scoreline import teams
-from scoreline.arrays import Ints
 from scoreline.history.findings import Finding
 from scoreline.history.moments import to_date
 from scoreline.sources.joining import evidence
+from scoreline.sources.joining.club_matches import ClubMatches
 from scoreline.sources.joining.clubs import Clubs
-from scoreline.sources.joining.expressions import CLUBS, IN_LEAGUE, arrays
+from scoreline.sources.joining.expressions import IN_LEAGUE
 from scoreline.sources.readers import international
 from scoreline.teams import kinds, likeness
 
@@ -201,13 +200,8 @@ class _ClubIndex:
         return bool(together) and bool(self.rows.select((lost & last).any()).item())
 
     def _opponents(self, club: int) -> dict[int, int]:
-        clubs, days, opponents = self._schedule
-        own = slice(*clubs.searchsorted(np.array([club, club + 1], dtype=clubs.dtype)))
-        return dict(zip(days[own].tolist(), opponents[own].tolist(), strict=True))
+        return self._games[club].opponents()
 
     @cached_property
-    def _schedule(self) -> Ints:
-        """Rows of clubs, days and opponents, in order of club."""
-        day, home, away = arrays(self.rows, "date", *CLUBS)
-        both = np.hstack([[home, day, away], [away, day, home]], dtype=np.int32)
-        return np.take(both, pl.Series(both[0]).arg_sort().to_numpy(), axis=1)
+    def _games(self) -> ClubMatches:
+        return ClubMatches(self.rows)

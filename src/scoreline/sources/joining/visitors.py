@@ -8,6 +8,8 @@ import polars as pl
 
 from scoreline.arrays import Ints
 from scoreline.countries import HOSTS
+from scoreline.groups import distinct
+from scoreline.sources.joining.club_matches import ClubMatches
 from scoreline.sources.joining.clubs import Clubs
 from scoreline.teams import likeness
 
@@ -28,7 +30,7 @@ class _Record:
         self.days = np.union1d(self.days, other.days)
 
 
-def place_visitors(clubs: Clubs) -> None:
+def place_visitors(rows: pl.DataFrame, clubs: Clubs) -> None:
     """Join each club seen only in such cups to the one club of its country that fits it best."""
     sides, leader = clubs.sides.all, clubs.groups.leader
     at_home = {leader[n] for n, side in enumerate(sides) if side.country and not side.visiting}
@@ -40,7 +42,16 @@ def place_visitors(clubs: Clubs) -> None:
         for word in likeness.core(side.bare) if side.country else ():
             index[side.country, word[:3]].add(leader[n])
     likely = {club: some for club in sorted(visitors) if (some := _likely(clubs, club, index))}
-    records = _records(clubs, set(likely).union(*likely.values()))
+    matches = ClubMatches(clubs.number(rows))
+    records = {
+        club: _Record(
+            {side.bare for side in clubs.members(club)},
+            clubs.country(club),
+            distinct(matches[club].played().day),
+            set(matches[club].file.tolist()),
+        )
+        for club in set(likely).union(*likely.values())
+    }
 
     def join(club: int, other: int) -> None:
         if _fit(records[club], records[other]) and clubs.merge(club, other, "name and country"):
@@ -76,24 +87,6 @@ def _likely(clubs: Clubs, club: int, index: dict[tuple[str | None, str], set[int
         and not (shipped and clubs.shipped(other))
         and clubs.may_merge(club, other)
     ]
-
-
-def _records(clubs: Clubs, wanted: set[int]) -> dict[int, _Record]:
-    schedule = clubs.sides.schedule(
-        [member for club in wanted for member in clubs.groups.members(club)]
-    )
-    schedule = schedule.with_columns(club=pl.Series(clubs.groups.leader).gather(schedule["side"]))
-    played = pl.col("day").filter(pl.col("score").is_not_null())
-    by_club = schedule.group_by("club").agg(played.unique().sort(), pl.col("file").unique())
-    return {
-        club: _Record(
-            {side.bare for side in clubs.members(club)},
-            clubs.country(club),
-            np.array(days, dtype=np.int64),
-            set(files),
-        )
-        for club, days, files in by_club.rows()
-    }
 
 
 def _fit(visitor: _Record, club: _Record) -> float:
