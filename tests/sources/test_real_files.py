@@ -275,3 +275,35 @@ def test_an_export_reads_back(data, run, tmp_path):
     files = data / "football-data/new/BRA.csv", data / "openfootball/2020-21/it.2.json"
     assert run("matches", *files, "--output", tmp_path / "all.csv")[0] == 0
     assert sl.read(tmp_path / "all.csv").matches.equals(sl.read(files).matches)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("\r\nE0,12/08", "\r\n\r\nE0,12/08"),
+        ("\r\nE0,11/08", "\r\n\r\nE0,11/08"),
+        ("\r\nE0,12/08", "\r\n,,,\r\nE0,12/08"),
+        ("\r\n", ",,\r\n"),
+        ("\r\n", "\n"),
+        (",1.33,", ",#REF!,"),
+        (",1.33,", ", 1.33 ,"),
+        (",1.33,", ",1/3,"),
+        (",Burnley,Man City,0,3,", ",Burnley,Man City,,,"),
+        (",Burnley,Man City,0,3,", ",Burnley,Man City,x,3,"),
+        (",Referee,", ",Wind,"),
+    ],
+)
+def test_an_edited_file_reads_the_same_by_either_route(data, tmp_path, old, new):
+    text = "\r\n".join((data / "football-data/2324/E0.csv").read_text("utf-8").splitlines()[:40])
+    assert old in text
+    # A quotation mark sends a file by the route that any table takes.
+    plain = text.replace(old, new)
+    found = []
+    for one in (plain, plain.replace("Div,", '"Div",', 1)):
+        (tmp_path / "E0.csv").write_bytes(one.encode())
+        try:
+            history = sl.read(tmp_path / "E0.csv")
+            found.append((history.matches.rows(), history.prices.rows(), history.notes))
+        except sl.DataError as error:
+            found.append(str(error))
+    assert found[0] == found[1]

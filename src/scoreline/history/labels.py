@@ -37,7 +37,7 @@ def number_rows(columns: Sequence[pl.Series]) -> tuple[Ints, Ints]:
     return firsts, table[key]
 
 
-def positions(texts: pl.Series, distinct: pl.Series) -> Ints:
+def text_codes(texts: pl.Series, distinct: pl.Series) -> Ints:
     """Each text's position among the distinct ones, of which null may be one."""
     if len(distinct) == 1:
         return np.zeros(len(texts), dtype=np.uint32)
@@ -53,7 +53,7 @@ def _codes(column: pl.Series) -> tuple[Ints, int]:
     """Numbers from 0 that are equal where the values are, and a bound on them."""
     if column.dtype == pl.String:
         names = column.unique()
-        return positions(column, names), len(names)
+        return text_codes(column, names), len(names)
     if column.dtype.is_float():
         return _dense(column.to_numpy())
     numbers = (column if column.dtype.is_integer() else column.to_physical()).cast(pl.Int64)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +17,7 @@ from scoreline.sources.limits import check_columns, check_rows, check_spread
 from scoreline.sources.parsing import parse_part
 from scoreline.sources.readers import football_data
 from scoreline.sources.sheets.files import decode
+from scoreline.sources.sheets.price_codes import price_columns
 from scoreline.sources.sheets.table import Table, distinct_headers, numbered
 
 
@@ -50,16 +51,19 @@ def _headers(line: bytes) -> tuple[str, ...]:
 def _parse(
     header: bytes, bodies: Mapping[str, bytes], options: Options
 ) -> Iterator[tuple[str, Batch]]:
+    head = Table("", pl.DataFrame(schema=dict.fromkeys(_headers(header), pl.String)), pl.Series())
+    if not football_data.recognises(head):
+        return
     # Several times faster than `bytes.count`.
     lines = [
-        int(np.count_nonzero(np.frombuffer(body, np.uint8) == ord("\n")))
-        for body in bodies.values()
+        int(np.count_nonzero(np.frombuffer(b, np.uint8) == ord("\n"))) for b in bodies.values()
     ]
     try:
-        whole = parse_part(_table(header, bodies.values(), sum(lines)), "", options)
+        table = _table(head, bodies.values(), sum(lines), options.prices and not options.ignore)
+        whole = parse_part(table, "", options)
     except DataError:
         return  # parsed as any other file, the one at fault is named
-    if whole.source != football_data.SOURCE:
+    if whole.source != football_data.SOURCE:  # as when its teams' columns are ignored
         return
     if len(bodies) == 1:
         yield next(iter(bodies)), whole
@@ -74,17 +78,20 @@ def _parse(
                 yield name, replace(whole, matches=matches, prices=prices)
 
 
-def _table(header: bytes, bodies: Iterable[bytes], lines: int) -> Table:
-    """A row for each line. The site's files have stray cells after the last header."""
-    headers = _headers(header)
-    text = b"".join([header, b"\n", *bodies])
+def _table(head: Table, bodies: Iterable[bytes], lines: int, priced: bool) -> Table:
+    """A row for each line, with odds as numbers if `priced`. Stray last cells are dropped."""
+    headers = head.frame.columns
+    text = b"".join([",".join(headers).encode(), b"\n", *bodies])
     check_rows("", lines)
     check_spread("", lines, len(headers), len(text))
-    schema = dict.fromkeys(headers, pl.String)
-    frame = pl.read_csv(
-        text, has_header=False, schema=schema, quote_char=None, truncate_ragged_lines=True
-    )
-    return Table("", frame.slice(1), numbered(2, lines))
+    read = partial(pl.read_csv, text, quote_char=None, truncate_ragged_lines=True)
+    odds = {header for book in price_columns(head) for header in book[3:6]} if priced else set()
+    typed = {name: pl.Float64 if name in odds else pl.String for name in headers}
+    try:
+        frame = read(schema=typed)
+    except pl.exceptions.ComputeError:  # a price that is not a plain number
+        frame = read(infer_schema=False)
+    return Table("", frame, numbered(2, lines))
 
 
 def _cut(frame: pl.DataFrame, above: Ints) -> list[pl.DataFrame]:

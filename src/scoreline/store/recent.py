@@ -48,6 +48,8 @@ def join_recent(db: sqlite3.Connection, layout: Layout, reach: Reach) -> Recent 
     files = {n for n in files if layout.stored.labels[n].last_date >= str(since)}
     previous = Layout(layout.stored, db)
     were, numbers = ([n for n in one.kept if n in files] for one in (previous, layout))
+    if 2 * sum(len(layout.stored.unpriced(n).matches) for n in numbers) > len(day):
+        return None  # two such joins would take longer than one of everything
     printed = dict(stored.spellings["spelling", "team"].rows())
     try:
         old = reach.link(previous, were, printed=printed, strict=False)

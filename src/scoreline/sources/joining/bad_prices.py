@@ -1,11 +1,12 @@
 """Prices that cannot be true."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
 import polars as pl
 
-from scoreline.arrays import Bools, Ints
+from scoreline.arrays import Bools, Floats, Ints
 from scoreline.history.labels import number_rows
 from scoreline.history.schema import AVERAGE, BEST, EXCHANGE, MARKET, ODDS, QUOTE
 from scoreline.sources.joining.expressions import arrays
@@ -29,14 +30,14 @@ CAUSES = {
 }
 
 
-def book_faults(prices: pl.DataFrame, published: Bools) -> Ints:
-    """What is wrong with each book by itself, or 0."""
+def book_faults(prices: pl.DataFrame, odds: Sequence[Floats], published: Bools) -> Ints:
+    """What is wrong with each book by itself, or 0. `odds` are its columns of `ODDS`."""
     fault = np.zeros(prices.height, dtype=np.uint8)
     lean = np.zeros(prices.height, dtype=bool)
     for start in range(0, prices.height, _BLOCK):
-        block, part = prices.slice(start, _BLOCK), slice(start, start + _BLOCK)
-        one, draw, two, line = (block.get_column(name).to_numpy() for name in (*ODDS, "line"))
-        market = block.get_column("market").to_physical().to_numpy()
+        part = slice(start, start + _BLOCK)
+        one, draw, two = (column[part] for column in odds)
+        line, market = arrays(prices.slice(start, _BLOCK), "line", "market")
         draw = np.where(market == _THREE_WAY, draw, np.inf)
         with np.errstate(all="ignore"):
             book = 1 / one + 1 / draw + 1 / two
@@ -52,7 +53,7 @@ def book_faults(prices: pl.DataFrame, published: Bools) -> Ints:
     return fault
 
 
-def strays(prices: pl.DataFrame, fault: Ints) -> Ints:
+def strays(prices: pl.DataFrame, odds: Sequence[Floats], fault: Ints) -> Ints:
     """Books far from the middle of the others, and averages that a stray best price spoiled."""
     match, market, closing = arrays(prices, "match_id", "market", "closing")
     group = (match * len(MARKET.categories) + market) * 2 + closing
@@ -60,12 +61,11 @@ def strays(prices: pl.DataFrame, fault: Ints) -> Ints:
     suspect = np.zeros(group.max() + 1, dtype=bool)
     last = np.empty(len(suspect), dtype=np.uint32)
     last[group] = np.arange(len(group), dtype=np.uint32)
-    every = [prices[name].cast(pl.Float32).to_numpy() for name in ODDS]
     for start in range(0, len(group), _BLOCK):
         own = group[start : start + _BLOCK]
         other = last.take(own).astype(np.intp)
         with np.errstate(all="ignore"):
-            for ratio in (odds[start : start + _BLOCK] / odds.take(other) for odds in every):
+            for ratio in (one[start : start + _BLOCK] / one.take(other) for one in odds):
                 suspect[own[(ratio > _FAR) | (ratio < 1 / _FAR)]] = True
     suspect[group[fault > 0]] = True
     at = np.flatnonzero(suspect.take(group) & ((fault == 0) | (fault == BAD_SUM)))

@@ -9,7 +9,7 @@ import polars as pl
 from scoreline.arrays import Bools, Ints
 from scoreline.history.facts import NEVER
 from scoreline.history.findings import Finding, Kind
-from scoreline.history.schema import BOOK, MOMENT, PINNACLE, PRICES, QUOTE, QUOTES, conform
+from scoreline.history.schema import BOOK, MOMENT, ODDS, PINNACLE, PRICES, QUOTE, QUOTES, conform
 from scoreline.sources.batch import RAW_PRICES, RAW_QUOTES, Batch
 from scoreline.sources.home_away import swap_books, swap_quotes
 from scoreline.sources.joining import bad_prices
@@ -30,10 +30,12 @@ def join_prices(
     if any(batch.prices.height for batch in batches):
         stack = _Stack(rows, batches, [batch.prices for batch in batches], RAW_PRICES)
         books = stack.dated(swap_books, PRICES)
-        fault = stack.with_late(bad_prices.book_faults(books, stack.facts["published"][stack.at]))
+        odds, published = [books[n].to_numpy() for n in ODDS], stack.facts["published"][stack.at]
+        fault = stack.with_late(bad_prices.book_faults(books, odds, published))
         stale = np.flatnonzero(stack.facts["stale"][stack.at])
         fault[stale[(books["bookmaker"].gather(stale) == PINNACLE).to_numpy()]] = bad_prices.STALE
-        fault[bad_prices.strays(books, fault)] = bad_prices.STRAY
+        fault[bad_prices.strays(books, odds, fault)] = bad_prices.STRAY
+        del odds
         findings += stack.findings(fault)
         books = stack.without_repeats(books, fault == 0, BOOK)
     if any(batch.quotes.height for batch in batches):

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scoreline.groups import distinct
+from scoreline.history.labels import number_rows
 from scoreline.history.moments import to_day
 from scoreline.history.quotes import SELECTIONS
 from scoreline.history.schema import MOMENT, SIDES, STATUS
@@ -156,10 +156,9 @@ def _mark_awards(matches: pl.DataFrame, no_half_time: pl.Series) -> pl.DataFrame
 
 def collected_at(dates: pl.Series) -> NDArray[np.datetime64]:
     """When the early prices of matches on these dates were collected, in UTC."""
-    every = dates.to_physical().fill_null(0).to_numpy()
-    days = distinct(every)
-    moments = np.array(list(map(_collection, days.tolist())), dtype=np.int64)
-    return moments[days.searchsorted(every)].view("datetime64[us]")
+    firsts, which = number_rows([dates])
+    moments = [_collection(day or 0) for day in dates[firsts].to_physical().to_list()]
+    return np.array(moments, dtype=np.int64)[which].view("datetime64[us]")
 
 
 @lru_cache(maxsize=1 << 14)

@@ -12,7 +12,7 @@ import polars as pl
 
 from scoreline.arrays import Ints
 from scoreline.errors import DataError
-from scoreline.history.labels import positions
+from scoreline.history.labels import text_codes
 from scoreline.teams import fold
 
 T = TypeVar("T")
@@ -76,12 +76,12 @@ class Table:
             cells, codes = self.distinct(side)
             others = {"", "-", "#ref!", side.lower()}
             teams = [cell is not None and cell.strip().lower() not in others for cell in cells]
-            keep |= np.array(teams, dtype=bool)[codes]
+            keep |= all(teams) or np.array(teams, dtype=bool).take(codes)
         if keep.all():
             return self, Counter()
         kept = pl.Series(keep)
         rest = pl.DataFrame(self.frame.get_columns()[:8]).filter(~kept).rows()
-        filled = sum(home not in row and any(map(_is_text, row)) for row in rest if any(row))
+        filled = sum(home not in row and any(map(_is_filled, row)) for row in rest if any(row))
         return self.filter(kept), +Counter({"rows with no teams": filled})
 
     def distinct(self, header: str) -> tuple[list[str | None], Ints]:
@@ -89,7 +89,7 @@ class Table:
         if header not in self._distinct:
             column = self[header].cast(pl.String)
             unique = column.unique(maintain_order=True)
-            self._distinct[header] = unique.to_list(), positions(column, unique)
+            self._distinct[header] = unique.to_list(), text_codes(column, unique)
         return self._distinct[header]
 
     def each(self, header: str, parse: Callable[[str], T]) -> list[T | None]:
@@ -202,8 +202,8 @@ def numbered(first: int, size: int) -> pl.Series:
     return pl.Series("row", np.arange(first, first + size, dtype=np.uint32))
 
 
-def _is_text(cell: str | None) -> bool:
-    return cell is not None and cell.strip() not in ("", "#REF!")
+def _is_filled(cell: object) -> bool:
+    return cell is not None and str(cell).strip() not in ("", "#REF!")
 
 
 def distinct_headers(headers: Sequence[str]) -> list[str]:
