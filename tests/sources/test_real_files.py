@@ -27,8 +27,12 @@ FRENCH = {
 }
 
 
-def rows_of(path):
-    return list(csv.DictReader(path.read_text("latin-1").split("\n")))
+def rows_of(path, cells=None):
+    """With `cells`, only so many of each row, which is much quicker."""
+    lines = path.read_text("latin-1").split("\n")
+    if cells:
+        lines = [",".join(line.split(",", cells)[:cells]) for line in lines]
+    return list(csv.DictReader(lines))
 
 
 def match(history, home, away):
@@ -46,7 +50,7 @@ def moment(*parts):
 
 def test_every_football_data_file_gives_each_of_its_matches(data):
     files = sorted(data.glob("football-data/[0-9]*/*.csv"))
-    rows = [row for file in files for row in rows_of(file)]
+    rows = [row for file in files for row in rows_of(file, cells=8)]
     rows = [row for row in rows if (row.get("HomeTeam") or row.get("HT") or "#")[0] != "#"]
     history = sl.read(files)
     assert len(history) == len(rows)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, cached_property
 
+import numpy as np
 import polars as pl
 
 from scoreline import teams
@@ -16,7 +17,7 @@ from scoreline.sources.joining.expressions import IN_LEAGUE
 from scoreline.sources.readers import international
 from scoreline.teams import kinds, likeness
 
-_MOST_COMPARED = 5000
+_MOST_COMPARED, _MOST_MISSPELT = 5000, 5
 _FEW_MATCHES = 3
 
 
@@ -54,20 +55,25 @@ def look_alikes(name: str, others: Sequence[str]) -> list[str]:
     """Those of some names that could be paired with one, by their letters alone."""
     bare, *rest = (kinds.of_team(one)[1] for one in (name, *others))
     stems = {word[:4] for word in likeness.core(bare)}
-    found = _misspelt(bare, teams.fold(bare), rest, [teams.fold(other) for other in rest])
+    (found,) = _misspelt([bare], rest)
     for at, other in enumerate(rest):
         near = any(word[:4] in stems for word in likeness.core(other))
         found += [at] if near and likeness.abbreviates(bare, other) else []
     return [others[at] for at in found]
 
 
-def _misspelt(name: str, key: str, others: Sequence[str], keys: Sequence[str]) -> list[int]:
-    """The positions of the names that differ from one by a typing error."""
+def _misspelt(names: Sequence[str], others: Sequence[str]) -> list[list[int]]:
+    """For each name, the positions of the others that differ from it by a typing error."""
     from rapidfuzz import distance, process
 
-    most = (len(name) >= 6) + (len(name) >= 16)
-    close = process.extract(key, keys, scorer=distance.OSA.distance, score_cutoff=most)
-    return [at for *_, at in close if likeness.marks(name) == likeness.marks(others[at])]
+    keys = (list(map(teams.fold, some)) for some in (names, others))
+    edits = process.cdist(*keys, scorer=distance.OSA.distance, score_cutoff=2, dtype=np.uint8)
+    found = []
+    for name, row in zip(names, edits, strict=True):
+        close = np.flatnonzero(row <= (len(name) >= 6) + (len(name) >= 16)).tolist()
+        close = sorted(close, key=row.item)[:_MOST_MISSPELT]
+        found.append([at for at in close if likeness.marks(name) == likeness.marks(others[at])])
+    return found
 
 
 class _ClubIndex:
@@ -75,9 +81,8 @@ class _ClubIndex:
 
     def __init__(self, rows: pl.DataFrame, clubs: Clubs, names: list[str]) -> None:
         self.rows, self.clubs, self.names = rows, clubs, names
-        self._clubs_of, self._spellings = cache(self._list_clubs), cache(self._list_spellings)
+        self._clubs_of, self._misspellings = cache(self._list_clubs), cache(self._list_misspellings)
         self.bare = [side.bare for side in clubs.sides.all]
-        self.keys = [side.key for side in clubs.sides.all]
         self.sheets: dict[int, set[int]] = defaultdict(set)
         self.files: dict[int, set[int]] = defaultdict(set)
         self.vouched: set[int] = set()
@@ -136,11 +141,11 @@ class _ClubIndex:
 
     def absent_from(self, club: int) -> list[int]:
         """The clubs that a name could stand for: those that its files lack."""
-        return [o for o in self._compatriots(club) if not self.files[o] & self.files[club]]
+        compatriots = self._clubs_of(self.clubs.country(club))
+        return [o for o in compatriots if not self.files[o] & self.files[club]]
 
     def alike(self, club: int, stand_ins: list[int]) -> list[int]:
         """The clubs with a like name, or listed in the same match, that may be this one."""
-        rivals = self._compatriots(club)
         own = self.clubs.country(club)
         stems = [self.by_stem[word[:4]] for word in likeness.core(self.bare[club])]
         rare = set[int]().union(*(stem for stem in stems if len(stem) <= 50))
@@ -152,22 +157,21 @@ class _ClubIndex:
             and not self.clubs.have_met(club, o)
             and not self._entrants(club, o)
         ]
-        if len(rivals) <= _MOST_COMPARED:
-            bare, keys = self._spellings(own)
-            found += [rivals[at] for at in _misspelt(self.bare[club], self.keys[club], bare, keys)]
+        found += self._misspellings(own).get(club, [])
         return [
             o for o in sorted({*found, *stand_ins}) if o != club and not self._told_apart(club, o)
         ]
 
-    def _compatriots(self, club: int) -> list[int]:
-        return self._clubs_of(self.clubs.country(club))
-
     def _list_clubs(self, country: str | None) -> list[int]:
         return self.by_country[country] + self.by_country[None] if country else list(self.sheets)
 
-    def _list_spellings(self, country: str | None) -> tuple[list[str], list[str]]:
-        clubs = self._clubs_of(country)
-        return [self.bare[club] for club in clubs], [self.keys[club] for club in clubs]
+    def _list_misspellings(self, country: str | None) -> dict[int, list[int]]:
+        """For each club of a country, the clubs whose names differ by a typing error."""
+        own, rivals = self.by_country[country], self._clubs_of(country)
+        if len(rivals) > _MOST_COMPARED:
+            return {}
+        close = _misspelt(*([self.bare[club] for club in some] for some in (own, rivals)))
+        return {club: [rivals[at] for at in some] for club, some in zip(own, close, strict=True)}
 
     def _told_apart(self, one: int, other: int) -> bool:
         if not self.clubs.may_merge(one, other):
