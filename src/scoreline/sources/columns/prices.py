@@ -29,7 +29,7 @@ def as_books(quotes: pl.DataFrame, columns: Columns) -> tuple[pl.DataFrame, pl.D
         quotes, others, column = quotes.filter(main), quotes.filter(~main), column[main]
     keys = [quotes[name] for name in ("book", "bookmaker", "market", "line", *_MOMENT)]
     if again := (quotes["book"] < 0).any():  # a match's rows may price a selection several times
-        keys += quotes.select(pl.int_range(pl.len()).over(*_BOOK, "selection"))
+        keys.append(quotes.select(pl.int_range(pl.len()).over(*_BOOK, "selection")).to_series())
     firsts, book = number_rows(keys)
     odds = np.full((len(ODDS), len(firsts)), np.nan)
     np.fmax.at(odds.ravel(), column * len(firsts) + book, quotes["odds"].to_numpy())
