@@ -27,25 +27,26 @@ def mix(lane: Any, key: Any) -> Any:
 
 
 @inner
-def _clipped(value: Any, most: Any) -> Any:
-    above = value if value > 0 else np.float32(0)
-    return above if above < most else most
+def _node(terms: Any, run: Any, last: Any) -> Any:
+    """A run's node along one side of the lattice, from a log rate and three rows of errors."""
+    rate, attack, defence, ground = terms
+    place = rate + attack[run] + defence[run] + ground[run]
+    place = place if place > 0 else np.float32(0)
+    return np.uint32(np.int32(place if place < last else last))
 
 
 @inner
-def _sample(room: Any, key: Any, out: Any) -> None:
-    """A score for each run, from its place on the lattice. Only the middle loop is scalar.
+def _sample(home_terms: Any, away_terms: Any, key: Any, room: Any, out: Any) -> None:
+    """A score for each run. Only the middle loop is scalar.
 
-    `room` holds the runs' places, scratch space, the runs' seeds, and the lattice's table and size.
+    `room` holds two rows of scratch space, the runs' seeds, and the lattice's table and size.
     """
-    place, work, lanes, table, size = room
+    index, chance, lanes, table, size = room
     u, f = np.uint32, np.float32
     x_most, y_most, row, width = f(size[0] - 1), f(size[1] - 1), u(size[1]), u(size[2])
     mask = u(width - u(1))
-    x, y, index, chance = place[0], place[1], work[0], work[1]
     for r in range(len(out)):
-        i = u(np.int32(_clipped(x[r], x_most)))
-        j = u(np.int32(_clipped(y[r], y_most)))
+        i, j = _node(home_terms, r, x_most), _node(away_terms, r, y_most)
         chance[r] = draw = mix(lanes[r], key)
         home, away = u(u(draw >> u(6)) & mask), u(draw & mask)
         index[r] = u(u(u(u(u(i * row) + j) * width) + home) * width) + away
@@ -104,27 +105,24 @@ def play(
     rates: Any, plan: Any, strengths: Any, ground: Any, keys: Any, room: Any, scores: Any
 ) -> None:
     """Score each fixture. The rows of `plan` are its home team, away team, neutral and period."""
-    teams, place = strengths.shape[1] // 2, room[0]
+    teams = strengths.shape[1] // 2
     for m in range(len(scores)):
-        for side in range(2):
-            attack = strengths[plan[3, m], plan[side, m]]
-            defence = strengths[plan[3, m], teams + plan[1 - side, m]]
-            line, rate, rest = place[side], rates[side, m], ground[2 if side else plan[2, m]]
-            for r in range(len(line)):
-                line[r] = rate + attack[r] + defence[r] + rest[r]
-        _sample(room, keys[m], scores[m])
+        home, away, now = plan[0, m], plan[1, m], strengths[plan[3, m]]
+        home_terms = rates[0, m], now[home], now[teams + away], ground[plan[2, m]]
+        away_terms = rates[1, m], now[away], now[teams + home], ground[2]
+        _sample(home_terms, away_terms, keys[m], room, scores[m])
 
 
 @kernel
 def meet(
-    rates: Any, teams: Any, strengths: Any, ground: Any, key: Any, room: Any, scores: Any
+    rates: Any, teams: Any, strengths: Any, ground: Any, key: Any, room: Any, own: Any, scores: Any
 ) -> None:
-    """Score a match whose teams differ from run to run."""
-    count, place = np.uint32(len(strengths) // 2), room[0]
+    """Score a match whose teams differ from run to run. `own` is room for each run's terms."""
+    count, zero = np.uint32(len(strengths) // 2), np.float32(0)
     for r in range(teams.shape[1]):
         home, away, neutral = teams[0, r], teams[1, r], teams[2, r]
-        errors = strengths[home, r] + strengths[count + away, r] + ground[neutral, r]
-        place[0, r] = rates[0, neutral, home, away] + errors
-        errors = strengths[away, r] + strengths[count + home, r] + ground[2, r]
-        place[1, r] = rates[1, neutral, home, away] + errors
-    _sample(room, key, scores)
+        own[0, r] = rates[0, neutral, home, away] + strengths[home, r]
+        own[1, r] = rates[1, neutral, home, away] + strengths[away, r]
+        own[2, r], own[3, r] = strengths[count + away, r], strengths[count + home, r]
+        own[4, r] = ground[neutral, r]
+    _sample((zero, own[0], own[2], own[4]), (zero, own[1], own[3], ground[2]), key, room, scores)

@@ -100,9 +100,9 @@ class Block:
         self.lanes = self.keys(runs)
         size, periods = sampler.means.shape[1], len(sampler.steps) + 1
         normals = np.empty((periods * (size + 1), runs), dtype=np.float32)
-        place, work = np.empty((2, runs), dtype=np.float32), np.empty((2, runs), dtype=np.uint32)
-        self._room = place, work, self.lanes, sampler.lattice.table, sampler.lattice.size
-        loops.fill_normals(_quantiles(), self.lanes, self.keys(len(normals) // 2), work[0], normals)
+        index, chance = np.empty((2, runs), dtype=np.uint32)
+        self._room = index, chance, self.lanes, sampler.lattice.table, sampler.lattice.size
+        loops.fill_normals(_quantiles(), self.lanes, self.keys(len(normals) // 2), index, normals)
         # A golden-ratio sequence picks mixture components with less noise than random draws.
         groups = np.arange(-(-runs // loops.GROUP)) + number * 4096 + seed % 4096
         component = sampler.weights[:-1].searchsorted((groups * _GOLDEN) % 1)
@@ -138,9 +138,8 @@ class Block:
         teams = np.array([home, away, neutral], dtype=np.uint32)
         rates = self.sampler.extra_time_rates if extra_time else self.sampler.tie_rates
         scores = np.empty(self.runs, dtype=np.uint16)
-        loops.meet(
-            rates, teams, self.strengths[-1], self.ground, self.keys(1)[0], self._room, scores
-        )
+        own, key = np.empty((5, self.runs), dtype=np.float32), self.keys(1)[0]
+        loops.meet(rates, teams, self.strengths[-1], self.ground, key, self._room, own, scores)
         return np.array([scores >> 6, scores & 63], dtype=np.int16)
 
 
