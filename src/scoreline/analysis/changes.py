@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 import numpy as np
 import polars as pl
 
-from scoreline.analysis.timeline import outlook_of
+from scoreline.analysis.request import Request
 from scoreline.display import notebook_table
 from scoreline.errors import SettingError
 from scoreline.history import History
@@ -17,8 +17,7 @@ from scoreline.rules import Rules, RulesFiles
 from scoreline.rules.season import Season, season_of
 from scoreline.simulation.league import SeasonSimulator
 from scoreline.simulation.outlook import Outlook
-from scoreline.simulation.runs import Runs
-from scoreline.simulation.season import play_season
+from scoreline.simulation.season import outlook_of, play_season
 
 _STEP_RUNS = 10_000
 _NOTICEABLE_CHANGE = 0.01
@@ -130,8 +129,9 @@ def changes(
     ):
         # The next season was not listed then, so the question is about the one that has just ended.
         found = season_of(history, name, season_of(known, name, None, rules).rules.season, rules)
-    now = outlook_of(fit, history, found, runs, seed)
-    return changes_since(earlier, known, found, now, seed, progress)
+    request = Request(runs, seed, progress)
+    now = outlook_of(fit, history, found, request.at_most())
+    return changes_since(earlier, known, found, now, request)
 
 
 def week_ago(fit: Fit, history: History) -> date:
@@ -141,19 +141,14 @@ def week_ago(fit: Fit, history: History) -> date:
 
 
 def changes_since(
-    fit: Fit,
-    known: History,
-    season: Season,
-    now: Outlook,
-    seed: int,
-    progress: Callable[..., object] | None = None,
+    fit: Fit, known: History, season: Season, now: Outlook, request: Request
 ) -> Changes:
     """`fit` and `known` are those of the earlier moment; `season` and `now` are today's."""
     assert known.moment is not None
-    then = season_of(known, season.rules.competition, season.rules.season, season.rules)
+    then = season.known_to(known)
     start = SeasonSimulator(then, known)
     sampler = start.sampler(fit)
-    before = play_season(start, sampler, Runs(now.runs, seed)).chances()
+    before = play_season(start, sampler, request.at_most()).chances()
     chances = now.chances().select(*_KEY, now="probability")
     chances = before.select(*_KEY, before="probability").join(chances, _KEY, maintain_order="left")
     results, steps = _results_since(known, season), []
@@ -162,10 +157,10 @@ def changes_since(
         step = SeasonSimulator(then, known, fixed[:count])
         # A result that takes the place of a real one adds a fixture to sample.
         own = sampler if step.left.certain == start.left.certain else step.sampler(fit)
-        found = play_season(step, own, Runs(min(now.runs, _STEP_RUNS), seed)).chances()
+        found = play_season(step, own, request.at_most(_STEP_RUNS)).chances()
         steps.append(chances.join(found, _KEY, maintain_order="left")["probability"].to_numpy())
-        if progress and count:
-            progress(1, results.height)
+        if request.progress and count:
+            request.progress(1, results.height)
     effects = results.join(chances.select(_KEY), how="cross", maintain_order="left_right")
     effects = effects.with_columns(effect=np.diff(steps, axis=0).ravel())
     change = pl.col("now") - pl.col("before")

@@ -72,9 +72,3 @@ def _split(fit: "Fit", fixtures: pl.DataFrame) -> tuple[Floats, dict[str, Floats
     """The log rates without the model's own terms, and those terms."""
     terms = fit.log_rate_parts(fixtures)
     return np.log(fit.forecast(fixtures).rates) - sum(terms.values()), terms
-
-
-def with_total(parts: pl.DataFrame) -> pl.DataFrame:
-    """One match's parts, then their sum."""
-    total = parts.select(pl.lit("forecast").alias("part"), pl.col(FIGURES).sum())
-    return pl.concat([parts.select("part", *FIGURES), total])

@@ -1,6 +1,6 @@
 """The figures of a site: every league and tournament in a history."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -17,10 +17,11 @@ from scoreline.analysis.fixtures import forecastable
 from scoreline.analysis.league import League, leagues_of
 from scoreline.analysis.ranking import league_strengths
 from scoreline.analysis.ratings import all_ratings, current_ratings
+from scoreline.analysis.request import Request
 from scoreline.analysis.scope import leagues_in
 from scoreline.analysis.tournaments import current_tournament, tournaments_in
 from scoreline.analysis.track_record import TrackRecord, track_record
-from scoreline.errors import DataError, ScorelineError, check_range
+from scoreline.errors import DataError, ScorelineError
 from scoreline.history import History
 from scoreline.history.coming import coming
 from scoreline.history.lookup import check_history, competition_named
@@ -30,7 +31,6 @@ from scoreline.rules.season import season_of
 from scoreline.rules.section import Section
 from scoreline.rules.tournament import Tournament
 from scoreline.rules.tournament_files import load_tournament
-from scoreline.simulation.runs import Runs
 from scoreline.simulation.tournament import simulate_tournament
 
 
@@ -87,16 +87,12 @@ def survey(
     competition: str | None,
     rules: Sequence[str | Path],
     tournaments: Sequence[Tournament | str | Path],
-    days: float,
-    runs: int,
-    seed: int,
     store: str | Path | None,
-    progress: Callable[..., object] | None,
+    request: Request,
 ) -> Survey:
     """Each set of linked competitions has its own fit, as it has when a command names one."""
     check_history(history)
-    check_range("days", days, 0, inf, above=True)
-    Runs(runs, seed)  # checked here, so that a bad setting is not reported as a league's refusal
+    runs, seed, days = request.runs, request.seed, request.days
     whole = fit_of(model, history)
     found = Survey(origin_of(whole, history), days)
     played = history.results.frame["competition"].unique()
@@ -128,7 +124,7 @@ def survey(
                 if files[name]:
                     raise
                 found.refusals[name] = str(error)
-        found.leagues += leagues_of(fit, region, seasons, days, runs, seed, progress)
+        found.leagues += leagues_of(fit, region, seasons, request)
         fixtures = coming(region)
         forecasts.append(fit.predict(fixtures.filter(forecastable(fit, fixtures))).to_frame())
     found.leagues.sort(key=lambda one: (one.season.matches["tier"][0] or inf, one.season.name))

@@ -1,6 +1,6 @@
 """Chances and ratings as they stood through a season, each from what was known then."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from math import ceil
@@ -9,116 +9,78 @@ import numpy as np
 import polars as pl
 
 from scoreline.analysis.ratings import all_ratings, league_ratings
+from scoreline.analysis.request import Request
 from scoreline.errors import ConvergenceError, DataError, TeamError
 from scoreline.history import History
 from scoreline.models.base import Fit
-from scoreline.rules.season import Season, season_of
-from scoreline.simulation.checks import check_fit
-from scoreline.simulation.league import SeasonSimulator
+from scoreline.rules.season import Season
 from scoreline.simulation.outlook import Outlook
-from scoreline.simulation.runs import Runs
-from scoreline.simulation.season import play_season
+from scoreline.simulation.season import outlook_of
 
 PAST_RUNS = 5_000
 # Too little was known on a past day to fit a model, or to name the teams.
 TOO_EARLY = (DataError, TeamError, ConvergenceError)
 _FEWEST, _MOST = 10, 30  # past days
 _BUDGET = 200_000  # results over all the fits, so that a long history gets fewer days
-_RACE = pl.Schema(
-    {
-        "date": pl.Date(),
-        "team": pl.String(),
-        "outcome": pl.String(),
-        "probability": pl.Float64(),
-        "settled": pl.Boolean(),
-        "runs": pl.Int64(),
-    }
-)
-_RATINGS = pl.Schema(
-    {"date": pl.Date(), "team": pl.String()}
-    | dict.fromkeys(("attack", "defence", "overall"), pl.Float64())
-)
+_DATED = {"date": pl.Date, "team": pl.String}
+_RACE = {"outcome": pl.String, "probability": pl.Float64, "settled": pl.Boolean, "runs": pl.Int64}
+_RATINGS = dict.fromkeys(("attack", "defence", "overall"), pl.Float64)
 
 
-def timelines(
-    fit: Fit,
-    history: History,
-    seasons: Sequence[tuple[Season, Outlook | None]],
-    seed: int,
-    progress: Callable[..., object] | None,
-) -> list[tuple[pl.DataFrame, pl.DataFrame]]:
-    """For each season, its teams' chances and ratings on past days, and then today's.
+class Timeline:
+    """One season's chances (`race`) and `ratings`, with a row for each date and team."""
 
-    The fit's model is fitted again at the start of each day. The seasons share that fit.
-    """
-    races = [[_RACE.to_frame()] for _ in seasons]
-    trails = [[_RATINGS.to_frame()] for _ in seasons]
-    ends = [_today(fit, season) for season, _ in seasons]
-    starts = [season.matches["date"][0] for season, _ in seasons]
+    def __init__(self, season: Season, outlook: Outlook | None) -> None:
+        self.season, self.outlook = season, outlook
+        self.race, self.ratings = (pl.DataFrame(schema=_DATED | own) for own in (_RACE, _RATINGS))
+
+    def add(self, day: date, ratings: pl.DataFrame, outlook: Outlook | None) -> None:
+        rated = league_ratings(ratings, self.season).with_columns(date=day)
+        self.ratings.vstack(rated.select(self.ratings.columns), in_place=True)
+        if outlook:
+            more = {} if "relegation" in outlook.outcomes else {"last_place": -1}
+            runs = pl.lit(outlook.runs, pl.Int64)
+            chances = outlook.chances(**more).with_columns(date=day, runs=runs)
+            self.race.vstack(chances.select(self.race.columns), in_place=True)
+
+
+def fill(timelines: Sequence[Timeline], fit: Fit, history: History, request: Request) -> None:
+    """Add past days, and then today. The fit's model is fitted again for each day, once for all."""
+    ends = [_last_day(fit, one.season) for one in timelines]
+    starts = [one.season.matches["date"][0] for one in timelines]
     # Seasons that begin within three weeks of each other share their first fit.
     starts = [min(day for day in starts if start - day <= timedelta(21)) for start in starts]
     wanted = [
-        _days(history, one[0], *span) for one, *span in zip(seasons, starts, ends, strict=True)
+        _days(history, t.season, *span) for t, *span in zip(timelines, starts, ends, strict=True)
     ]
-    days, earlier = sorted(set().union(*wanted)), None
+    days, earlier, runs = sorted(set().union(*wanted)), None, request.at_most(PAST_RUNS)
     for day in days:
-        if progress:
-            progress(1, len(days))
+        if request.progress:
+            request.progress(1, len(days))
         known = history.as_of(day)
         try:
             earlier = fit.model.refit(known, earlier) if earlier else fit.model.fit(known)
         except TOO_EARLY:
             continue
         ratings = all_ratings(earlier)
-        for k, (season, outlook) in enumerate(seasons):
-            if day in wanted[k]:
-                trails[k].append(_dated(league_ratings(ratings, season), day, _RATINGS))
-            if day in wanted[k] and outlook and day >= starts[k]:
+        for timeline, start, own in zip(timelines, starts, wanted, strict=True):
+            then = None
+            if day in own and timeline.outlook and day >= start:
                 with suppress(*TOO_EARLY):
-                    then = outlook_of(earlier, known, season, min(PAST_RUNS, outlook.runs), seed)
-                    races[k].append(_dated(_chances(then), day, _RACE))
+                    then = outlook_of(earlier, known, timeline.season.known_to(known), runs)
+            if day in own:
+                timeline.add(day, ratings, then)
     ratings = all_ratings(fit)
-    for k, (season, outlook) in enumerate(seasons):
-        trails[k].append(_dated(league_ratings(ratings, season), ends[k], _RATINGS))
-        if outlook:
-            races[k].append(_dated(_chances(outlook), ends[k], _RACE))
-    return [(pl.concat(r), pl.concat(t)) for r, t in zip(races, trails, strict=True)]
+    for timeline, end in zip(timelines, ends, strict=True):
+        timeline.add(end, ratings, timeline.outlook)
 
 
-def _today(fit: Fit, season: Season) -> date:
+def _last_day(fit: Fit, season: Season) -> date:
     today = fit.roster.learned_until.date()
     if not season.played.all():
         return today
     last: date = pl.concat([season.matches["date"], season.playoffs["date"]]).sort()[-1]
     return min(today, last + timedelta(1))
-
-
-def outlook_of(
-    fit: Fit,
-    history: History,
-    season: Season,
-    runs: int,
-    seed: int,
-    stakes: float = 0,
-) -> Outlook:
-    """The outlook of a season as `history` knows it, which may be at an earlier moment."""
-    rules = season.rules
-    if season.moment != history.moment:
-        season = season_of(history, rules.competition, rules.season, rules)
-    plan = Runs(runs, seed)
-    check_fit(fit, history.moment)
-    simulator = SeasonSimulator(season, history, stakes=stakes)
-    return play_season(simulator, simulator.sampler(fit), plan)
-
-
-def _chances(outlook: Outlook) -> pl.DataFrame:
-    """The chances, with `last_place` for a league that has no relegation."""
-    more = {} if "relegation" in outlook.outcomes else {"last_place": -1}
-    return outlook.chances(**more).with_columns(runs=outlook.runs)
-
-
-def _dated(frame: pl.DataFrame, day: date, schema: pl.Schema) -> pl.DataFrame:
-    return frame.with_columns(date=day).select(schema.names()).cast(schema)
 
 
 def _days(history: History, season: Season, start: date, today: date) -> list[date]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from scoreline.analysis.league import league_of
+from scoreline.analysis.request import Request
+from scoreline.analysis.scope import scope_of
 from scoreline.forecast import Forecast
 from scoreline.history import History
 from scoreline.models.base import Fit, Model
@@ -101,8 +103,11 @@ def league_report(
     >>> history = sl.synth(seasons=1, teams=4, unplayed=1).history
     >>> sl.league_report(history, "elo", runs=100, title="Sunday League").save("league.html")
     """
-    league = league_of(history, model, competition, season, rules, days, runs, seed, progress)
-    rated = league.ratings["team"].to_list() if league.rating_history["date"].n_unique() > 1 else []
+    request = Request(runs, seed, progress, days)
+    league = league_of(scope_of(history, competition, season, rules), model, request)
+    rated = (
+        league.ratings["team"].to_list() if league.timeline.ratings["date"].n_unique() > 1 else []
+    )
     links = Links({team: f"#club-{slug}" for team, slug in slugs(rated).items()})
     name = title or league.season.rules.competition
     title = f"{name} {league.season.rules.season}"
@@ -113,8 +118,8 @@ def league_report(
         league.previews.forecast if league.previews else None,
         league.table,
         league.outlook,
-        league.race,
+        league.timeline.race,
         league.ratings,
-        league.rating_history,
+        league.timeline.ratings,
         league.notes,
     )

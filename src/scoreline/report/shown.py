@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from scoreline.analysis.explanation import FIGURES, with_total
+from scoreline.analysis.explanation import FIGURES
 from scoreline.arrays import Floats
 from scoreline.display import (
     chance_texts,
@@ -75,13 +75,13 @@ def expected_shown(table: pl.DataFrame) -> pl.DataFrame:
 
 def parts_shown(parts: pl.DataFrame) -> pl.DataFrame:
     """One match's explanation: levels in the first and last rows, and any changes between."""
-    whole, texts = with_total(parts.filter(pl.any_horizontal(pl.col(FIGURES).abs() > 1e-9))), []
+    parts, texts = parts.filter(pl.any_horizontal(pl.col(FIGURES).abs() > 1e-9)), {}
     for name in FIGURES:
         chance = name.startswith("p_")
         level, change = (percent, signed_points) if chance else ("{:.2f}".format, signed(2))
-        first, *between, last = whole[name]
-        texts.append(pl.Series(name, [level(first), *map(change, between), level(last)]))
-    return whole.with_columns(texts)
+        first, *between = values = parts[name].to_list()
+        texts[name] = [level(first), *map(change, between), level(sum(values))]
+    return pl.DataFrame({"part": [*parts["part"], "forecast"], **texts})
 
 
 def positions_shown(outlook: "Outlook") -> pl.DataFrame:

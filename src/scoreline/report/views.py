@@ -55,7 +55,7 @@ def season(league: League) -> View:
     if outlook is None:
         return view | {"summary": "There is no forecast of the season."}
     chances = outlook.chances()
-    today = league.race.filter(pl.col("date") == pl.col("date").max())
+    today = league.timeline.race.filter(pl.col("date") == pl.col("date").max())
     races = [outcome for outcome in _RACES if outcome in today["outcome"]]
     leads = [_lead(today, outcome, outlook.runs) for outcome in races if "automatic" not in outcome]
     if league.running or not chances["settled"].all():
@@ -69,7 +69,7 @@ def season(league: League) -> View:
         view["positions"] = positions_shown(outlook), {str(k): d for k, d in enumerate(depths, 1)}
     return view | {
         "past_runs": min(outlook.runs, PAST_RUNS),
-        "races": races if league.race["date"].n_unique() > 1 and started else [],
+        "races": races if league.timeline.race["date"].n_unique() > 1 and started else [],
         "summary": _summary(league, leads[0], started) if "title" in races else "",
     }
 

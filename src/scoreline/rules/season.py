@@ -65,6 +65,10 @@ class Season:
     def ended(self) -> bool:
         return self.rules.ended is not None and known_by(self.rules.ended, self.moment)
 
+    def known_to(self, history: History) -> "Season":
+        """The same season under the same rules, as an earlier history knows it."""
+        return season_of(history, self.rules.competition, self.rules.season, self.rules)
+
     def tally(
         self, pairs: Ints | None = None, *, before_split: bool = False, carried: bool = True
     ) -> Tally:

@@ -9,7 +9,7 @@ from scoreline.errors import check_range
 from scoreline.history import History
 from scoreline.models.base import Fit
 from scoreline.rules import Rules, RulesFiles
-from scoreline.rules.season import season_of
+from scoreline.rules.season import Season, season_of
 from scoreline.simulation.checks import check_fit
 from scoreline.simulation.league import SeasonSimulator
 from scoreline.simulation.outlook import Outlook, zones_of
@@ -78,9 +78,15 @@ def simulate_season(
     plan = Runs(runs, seed, threads, progress)
     check_range("stakes", stakes, 0, inf)
     found = season_of(history, competition, season, rules, ahead=True)
+    return outlook_of(fit, history, found, plan, stakes, what_if)
+
+
+def outlook_of(
+    fit: Fit, history: History, season: Season, runs: Runs, stakes: float = 0, what_if: WhatIf = ()
+) -> Outlook:
     check_fit(fit, history.moment)
-    simulator = SeasonSimulator(found, history, what_if, stakes)
-    return play_season(simulator, simulator.sampler(fit), plan)
+    simulator = SeasonSimulator(season, history, what_if, stakes)
+    return play_season(simulator, simulator.sampler(fit), runs)
 
 
 def play_season(league: SeasonSimulator, sampler: MatchSampler, runs: Runs) -> Outlook:

@@ -7,6 +7,7 @@ from typing import Any
 
 from scoreline.analysis.clubs import clubs
 from scoreline.analysis.ranking import ranking
+from scoreline.analysis.request import Request
 from scoreline.analysis.survey import Survey, survey
 from scoreline.history import History
 from scoreline.models.base import Fit, Model
@@ -110,9 +111,8 @@ def site(
     """
     rules = [rules] if isinstance(rules, str | Path) else rules
     tournaments = [tournaments] if isinstance(tournaments, str | Path) else tournaments
-    found = survey(
-        history, model, competition, rules, tournaments, days, runs, seed, store, progress
-    )
+    request = Request(runs, seed, progress, days)
+    found = survey(history, model, competition, rules, tournaments, store, request)
     refused = {one.season.rules.competition: one.refusal for one in found.leagues if one.refusal}
     notes = [f"{name}: {reason}" for name, reason in (refused | found.refusals).items()]
     return Site(dict(sorted(_files(found, title, source).items())), notes)
