@@ -9,7 +9,10 @@ from leagues import round_robin, table
 
 import scoreline as sl
 from scoreline import competitions
-from scoreline.rules import rules_for, shipped_leagues
+from scoreline.rules import loading, rules_for
+from scoreline.rules.section import Section
+
+SHIPPED = sorted(Section.read(p).text("competition") for p in loading._FOLDER.glob("*.toml"))
 
 
 @pytest.fixture
@@ -22,8 +25,8 @@ def write(tmp_path):
 
 
 def test_every_shipped_league_loads_in_every_season():
-    assert len(shipped_leagues()) == 26
-    for name in shipped_leagues():
+    assert len(SHIPPED) == 26
+    for name in SHIPPED:
         assert competitions.lookup(name).name == name
         for year in range(1993, 2030):
             rules = rules_for(name, f"{year}/{(year + 1) % 100:02}")

@@ -44,13 +44,12 @@ class Given:
             return Forecast.from_rates(*self.rates, self.rho or 0.0)
         if rated:
             raise SettingError(EITHER)
-        from scoreline.odds import market_forecast, to_decimal
+        from scoreline.analysis.calculator import typed_books
+        from scoreline.odds import market_forecast
 
-        total, handicap = (
-            typed and (_line(typed[0]), *to_decimal(typed[1:]))
-            for typed in (self.total, self.handicap)
-        )
-        return market_forecast(self.odds and to_decimal(self.odds), total=total, handicap=handicap)
+        books = typed_books(self.odds or (), self.total, self.handicap, "decimal")
+        lined = {book.market: (book.line, *book.prices) for book in books if book.line is not None}
+        return market_forecast(self.odds and books[0].prices, **lined)
 
 
 @Parameter(name="*", group="In play")
@@ -88,12 +87,3 @@ def _pair(typed: str, option: str) -> tuple[int, int]:
     if not (found := re.fullmatch(r"\s*(\d{1,4})\s*[-–:,]\s*(\d{1,4})\s*", typed)):
         raise SettingError(f"Write {option} as 1-0, home then away, not {typed!r}.")
     return int(found[1]), int(found[2])
-
-
-def _line(typed: str) -> float:
-    from scoreline.sources.sheets.odds_formats import parse_line
-
-    try:
-        return parse_line(typed)
-    except ValueError:
-        raise SettingError(f"--total and --handicap start with a line, not {typed!r}.") from None

@@ -27,10 +27,6 @@ _RULINGS = ("deductions", "awards", "decisions")
 _FILE = ("version", "competition", "season", "since", "deductions_since", "seasons")
 
 
-def shipped_leagues() -> list[str]:
-    return sorted(read_shipped(path).text("competition") for path in _FOLDER.glob("*.toml"))
-
-
 def rules_for(
     competition: str, season: str, files: RulesFiles = (), teams: Collection[str] = ()
 ) -> Rules:
