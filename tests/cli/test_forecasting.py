@@ -69,9 +69,19 @@ def test_a_saved_fit_gives_the_same_forecast_but_not_from_the_future(run, league
     assert code == 1 and "after the history's moment" in err
 
 
-def test_output_never_replaces_an_input(run, league):
+@pytest.mark.parametrize(
+    "words",
+    [
+        "predict --output",
+        "predict --save",
+        "backtest --forecasts",
+        "bets backtest --bets",
+        "bets backtest --path",
+    ],
+)
+def test_output_never_replaces_an_input(run, league, words):
     before = league.read_bytes()
-    code, _, err = run("predict", league, "--output", league)
+    code, _, err = run(*words.split(), league, league)
     assert code == 1 and "one of the inputs" in err
     assert league.read_bytes() == before
 

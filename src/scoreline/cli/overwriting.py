@@ -8,18 +8,18 @@ from typing import Any
 from scoreline.errors import SettingError
 from scoreline.files import store_path
 
-_OUTPUTS = ("output", "save", "forecasts", "truth")
-_NAME_OR_FILE = ("model", "rules")
+_INPUTS = ("store", "fit", "events", "prices", "sheet", "model", "rules", "tournament")
 
 
 def check_outputs(arguments: Mapping[str, Any]) -> None:
-    """Any file among a command's arguments is an input, unless its option is an output."""
+    """Any path option is an output unless it is known as an input, so a new one is checked too."""
     given = [*_flattened(arguments)]
     outputs: dict[Path, str] = {}
     for name, value in given:
-        if name in _OUTPUTS and outputs.setdefault(Path(value).resolve(), name) != name:
-            other = outputs[Path(value).resolve()]
-            raise SettingError(f"--{other} and --{name} name the same file.")
+        if isinstance(value, Path) and name not in _INPUTS:
+            other = outputs.setdefault(value.resolve(), name)
+            if other != name:
+                raise SettingError(f"--{other} and --{name} name the same file.")
     for path in _inputs(given) if outputs else ():
         if path.resolve() in outputs:
             raise SettingError(f"{path} is one of the inputs. Choose another name for the output.")
@@ -32,7 +32,7 @@ def _inputs(given: list[tuple[str, Any]]) -> Iterator[Path]:
     for name, value in given:
         if name == "paths":
             yield from (path for path, _ in find_files(value))
-        elif name in _NAME_OR_FILE or (isinstance(value, Path) and name not in _OUTPUTS):
+        elif name in _INPUTS and isinstance(value, str | Path):
             yield Path(value)
 
 
