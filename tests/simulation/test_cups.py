@@ -360,3 +360,20 @@ def test_a_postponed_group_match_does_not_hide_the_coming_ones(tmp_path):
     found = sl.simulate_tournament(sl.Elo().fit(history), history, file, runs=500)
     assert sorted(found.stakes()["home"].unique()) == ["Ash", "Elm"]
     assert found.stakes()["date"].cast(pl.String).unique().to_list() == ["2024-06-20"]
+
+
+def test_the_stakes_of_a_host_that_is_listed_second_keep_that_order(tmp_path):
+    (file := tmp_path / "cup.toml").write_text(
+        'start = 2024-06-01\nhosts = ["Elm"]\nbracket = ["1A", "2A"]\n'
+        'groups = { A = ["Ash", "Elm", "Fir"] }'
+    )
+    rows = [
+        ("2024-06-01", "Ash", "Fir", 1, 0),
+        ("2024-06-05", "Elm", "Fir", 1, 0),
+        ("2024-06-10", "Ash", "Elm", None, None),
+    ]
+    columns = ["date", "home", "away", "home_goals", "away_goals"]
+    history = sl.read(pl.DataFrame(rows, columns, orient="row"))
+    stakes = sl.simulate_tournament(sl.Elo().fit(history), history, file, runs=500).stakes()
+    found = stakes.filter(outcome="win_group").select("home", "away", "team", "if_home", "if_away")
+    assert found.rows() == [("Ash", "Elm", "Ash", 1, 0), ("Ash", "Elm", "Elm", 0, 1)]

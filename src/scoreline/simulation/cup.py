@@ -32,7 +32,8 @@ class CupSimulator:
         # The last place is for teams that have no group.
         self.places, self.levels = max(rules.sizes.values(), default=0) + 1, len(rules.rounds) + 2
         self.outside = edition.group >= len(rules.sizes)
-        self.watched = watched(history, stakes, groups.listed, teams, groups.pairs, groups.fixed)
+        as_listed = np.where(groups.turned, groups.pairs[::-1], groups.pairs)
+        self.watched = watched(history, stakes, groups.listed, teams, as_listed, groups.fixed)
         self.matches = pl.concat([edition.in_groups, edition.in_knockout])
         played = int((self.matches["status"] != "scheduled").sum())
         self.notes = [f"{edition.name}: {played} match{'es' * (played != 1)} played."]

@@ -59,12 +59,12 @@ class GroupStage:
         latest = matches["date"].filter(played).max()
         self.under_way = bool(derived) or latest is None or bool((dates >= latest).any())
         self.under_way &= bool(pairs.size)
-        self.neutral = np.zeros(pairs.shape[1], dtype=bool)
-        if rules.neutral:
-            at_home = np.isin(pairs, hosts)
-            pairs = np.where(at_home[1] & ~at_home[0], pairs[::-1], pairs)
-            self.neutral = at_home[0] == at_home[1]
-        self.pairs = pairs
+        at_home = np.isin(pairs, hosts)
+        self.neutral = (at_home[0] == at_home[1]) & rules.neutral
+        # A host plays at home even where it is listed second. Its stakes are given as listed.
+        turned = at_home[1] & ~at_home[0] & rules.neutral
+        self.pairs = pairs = np.where(turned, pairs[::-1], pairs)
+        self.turned = turned & dates.is_not_null().to_numpy()
         self.fixed, self.unmatched = assign(asked, pairs)
 
         self.groups: dict[str, _Group] = {}

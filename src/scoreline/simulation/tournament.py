@@ -90,6 +90,8 @@ def simulate_tournament(
     shapes += [(2 * max(count, len(rules.slots)), count)] * len(rules.rounds)
     finishes, given, unsure, *seats = plan.count_up(cup.sampler(fit, history), cup.play, *shapes)
     cup.bracket.check(seats)
+    turned = cup.groups.turned[cup.watched.rows]
+    given[turned] = given[turned, ::-1, ::-1]
 
     # A finish is a place in a group, and a level: 0 outside the knockout, then one for each round.
     place, level = np.divmod(np.arange(codes), levels)
