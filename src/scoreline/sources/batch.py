@@ -19,6 +19,7 @@ from scoreline.sources.sheets.zones import zone_name
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
 EVERY_PRICE = ("odds", "prices")  # the words that declare all of a table's prices pre-match
+OWN_TABLE = "table"  # the source of what no reader recognises
 _FROM_THE_JOIN = ("match_id", "listed_at", "xg_source", "known_at")
 
 # A null is something that the file does not say. Further columns are the user's match context.

@@ -13,7 +13,7 @@ from scoreline.sources.batch import DateOrder
 from scoreline.sources.home_away import side_of
 from scoreline.sources.inputs import find_inputs
 from scoreline.sources.sheets import cells
-from scoreline.sources.sheets.dates import read_dates
+from scoreline.sources.sheets.dates import read_times
 from scoreline.sources.sheets.files import load_table
 from scoreline.sources.sheets.table import Table
 from scoreline.text import alphanumeric
@@ -92,7 +92,7 @@ def _events(table: Table, date_order: DateOrder | None) -> pl.DataFrame:
     event = table.convert(found["event"], _kind, pl.String) if "event" in found else pl.lit(GOAL)
     added = table.convert(found["added"], cells.count, pl.Int16) if "added" in found else pl.lit(0)
     written = table.convert(found["minute"], _minute, pl.Int16)
-    date = read_dates(table, found["date"], order=date_order)[0] if "date" in found else None
+    date = read_times(table, found["date"], order=date_order)["date"] if "date" in found else None
     frame = pl.DataFrame(text).with_columns(
         date=date,
         event=event,

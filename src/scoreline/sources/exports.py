@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from scoreline.competitions import Competition
 from scoreline.sources.batch import Batch, Options
 from scoreline.sources.published import Fields, describe_columns, find_fields, with_added_columns
 from scoreline.sources.records import Record, to_batch
@@ -49,7 +48,3 @@ class Export:
         readings = describe_columns(self.table, self.headers, unused)
         batch = to_batch(self.table.name, source, matches, self.set_aside, self.columns, readings)
         return with_added_columns(batch, self.table, self.headers, options)
-
-
-def in_competition(match: Record, known: Competition) -> Record:
-    return match | {"competition": known.name or None, "country": known.country}

@@ -1,6 +1,6 @@
 """How each column of each file was read, or why it was not."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from scoreline.errors import DataError
 from scoreline.sources.batch import Batch, DateOrder, NoMatchesError, Options
 from scoreline.sources.inputs import find_inputs, load_inputs
 from scoreline.sources.joining.assembly import link
-from scoreline.sources.parsing import parse_part, parts
+from scoreline.sources.parsing import parse_parts
 from scoreline.sources.reading import check_names
 
 _FILES = pl.Schema(
@@ -88,7 +88,9 @@ def inspect(
     options = Options.of(columns, date_order, timezone, pre_match, ignore)
     files: list[tuple[object, ...]] = []
     readings, batches, problems, skipped = [], [], [], []
-    for name, read, required in _parsed(inputs, options):
+    given = (one for portion in load_inputs(find_inputs(inputs)) for one in portion)
+    parts = ((one, *part) for one in given for part in parse_parts(one.content, one.name, options))
+    for one, name, read in parts:
         if isinstance(read, Batch):
             batches.append(read)
             prices = read.prices.height + read.quotes.height
@@ -97,7 +99,7 @@ def inspect(
         else:
             files.append((name, None, None, None, str(read)))
             said = dict(getattr(read, "readings", {}))
-            if isinstance(read, NoMatchesError) and not required:
+            if isinstance(read, NoMatchesError) and not (one.required and name == one.name):
                 skipped.append(read.skipped)
             else:
                 problems.append(str(read))
@@ -116,19 +118,3 @@ def inspect(
         tuple(notes),
         tuple(problems),
     )
-
-
-def _parsed(
-    inputs: Iterable[Any], options: Options
-) -> Iterator[tuple[str, Batch | DataError, bool]]:
-    """Each file or sheet with its batch or its refusal, and whether it must hold matches."""
-    for portion in load_inputs(find_inputs(inputs)):
-        for name, _, required, data in portion:
-            try:
-                for part, content in parts(data, name, options):
-                    try:
-                        yield part, parse_part(content, part, options), True
-                    except DataError as error:
-                        yield part, error, required and part == name
-            except DataError as error:
-                yield name, error, required

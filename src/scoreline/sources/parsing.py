@@ -1,13 +1,14 @@
 """The first stage of reading: a file or frame goes to the reader that its content calls for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from scoreline.errors import DataError
 from scoreline.sources.batch import Batch, NoMatchesError, Options
-from scoreline.sources.readers import football_data, own, reader_of
-from scoreline.sources.sheets.files import Part, decode, is_json, is_packed, unpack
+from scoreline.sources.readers import football_data, reader_of
+from scoreline.sources.sheets.files import decode, is_json, unpack
 from scoreline.sources.sheets.table import Table, header_key, named
 
 IGNORED = "ignored, as asked"
@@ -21,15 +22,14 @@ def parse(
 
     An archive or workbook gives a batch for each part, and a note for each that has no matches.
     """
-    options = options or Options()
     batches, skipped = [], []
-    for part, content in parts(data, name, options):
-        try:
-            batches.append(parse_part(content, part, options))
-        except NoMatchesError as error:
-            if not isinstance(data, bytes) or not is_packed(data):
-                raise
-            skipped.append(error)
+    for part, read in parse_parts(data, name, options or Options()):
+        if isinstance(read, Batch):
+            batches.append(read)
+        elif isinstance(read, NoMatchesError) and part != name:
+            skipped.append(read)
+        else:
+            raise read
     if not batches:
         raise skipped[0] if skipped else NoMatchesError(f"{name} has no data in it.")
     if notes is not None:
@@ -37,8 +37,16 @@ def parse(
     return batches
 
 
-def parts(data: Any, name: str, options: Options) -> Iterable[Part]:
-    return unpack(data, name, _expected(options))
+def parse_parts(data: Any, name: str, options: Options) -> Iterator[tuple[str, Batch | DataError]]:
+    """Each file or sheet that the data holds, with its batch or its refusal."""
+    try:
+        for part, content in unpack(data, name, _expected(options)):
+            try:
+                yield part, parse_part(content, part, options)
+            except DataError as error:
+                yield part, error
+    except DataError as error:
+        yield name, error
 
 
 def parse_part(content: bytes | Table, name: str, options: Options) -> Batch:
@@ -63,7 +71,9 @@ def _parse_table(table: Table, options: Options) -> Batch:
     headers = tuple(table.frame.columns)
     ignored = named(options.ignore, headers) if options.ignore else []
     table = table.without(ignored)
-    batch = _checked((reader_of(table, "table") or own).parse(table, options))
+    # The code for a user's own table loads only when no reader recognises one.
+    reader = reader_of(table, "table") or import_module("scoreline.sources.columns.own_table")
+    batch = _checked(reader.parse(table, options))
     if not ignored:
         return batch
     return replace(

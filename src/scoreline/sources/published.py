@@ -54,16 +54,14 @@ def with_added_columns(
     added = [c.name for c in table.frame if c.name not in batch.readings and _is_added(c)]
     if not added:
         return batch
-    from scoreline.sources.columns.own_table import read_table
+    from scoreline.sources.columns import own_table
 
     facts = {name: headers[name] for name in _FACTS if name in headers}
 
     part = Table(table.name, table.frame.select(*facts.values(), *added), table.rows)
     mapped = {name: header for name, header in options.columns.items() if header in added}
     order = options.date_order or "dmy"
-    extra = read_table(
-        part, batch.source, replace(options, columns=facts | mapped, date_order=order)
-    )
+    extra = own_table.parse(part, replace(options, columns=facts | mapped, date_order=order))
     new = [name for name in extra.matches.columns if name not in batch.matches]
     new = [name for name in new if name not in ("kickoff", "local_minute", "timezone")]
     rows = batch.matches.select("row").join(extra.matches, "row", "left", maintain_order="left")

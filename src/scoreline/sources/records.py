@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from scoreline.competitions import Competition
 from scoreline.countries import zones
 from scoreline.errors import DataError
 from scoreline.history.moments import DAY
@@ -216,3 +217,7 @@ def _with_finals(matches: pl.DataFrame) -> pl.DataFrame:
     single = pl.when(final & (final.sum().over(*tie) == 1)).then(True)
     stated = ["neutral"] if "neutral" in matches else []
     return matches.with_columns(neutral=pl.coalesce(*stated, single))
+
+
+def in_competition(match: Record, known: Competition) -> Record:
+    return match | {"competition": known.name or None, "country": known.country}

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from dataclasses import dataclass, replace
 from datetime import datetime, time
+from functools import cache
 
 import polars as pl
 
@@ -34,7 +35,7 @@ class StoredBatches:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._read: dict[int, Batch] = {}
-        self._unpriced: dict[int, Batch] = {}
+        self.unpriced = cache(self._unpriced)
         self.labels: dict[int, Label] = {}
         self._list()
 
@@ -49,22 +50,20 @@ class StoredBatches:
             self._read[number] = replace(self.unpriced(number), prices=prices, quotes=quotes)
         return self._read[number]
 
-    def unpriced(self, number: int) -> Batch:
+    def _unpriced(self, number: int) -> Batch:
         """A batch without its prices, which are most of its size."""
-        if number not in self._unpriced:
-            name, source, columns, set_aside, blob = self._db.execute(
-                "SELECT name || part, b.source, columns, set_aside, matches "
-                "FROM batches b JOIN files ON files.id = file_id WHERE b.id = ?",
-                (number,),
-            ).fetchone()
-            matches = unpack(blob)
-            if self.labels[number].readers == 1:
-                matches = with_own_columns_apart(matches, RAW_MATCHES)
-            headers, left_out = tuple(json.loads(columns)), json.loads(set_aside)
-            self._unpriced[number] = Batch(
-                name, source, matches, columns=headers, set_aside=left_out
-            )
-        return self._unpriced[number]
+        if number in self._read:
+            return self._read[number].unpriced()
+        name, source, columns, set_aside, blob = self._db.execute(
+            "SELECT name || part, b.source, columns, set_aside, matches "
+            "FROM batches b JOIN files ON files.id = file_id WHERE b.id = ?",
+            (number,),
+        ).fetchone()
+        matches = unpack(blob)
+        if self.labels[number].readers == 1:
+            matches = with_own_columns_apart(matches, RAW_MATCHES)
+        headers, left_out = tuple(json.loads(columns)), json.loads(set_aside)
+        return Batch(name, source, matches, columns=headers, set_aside=left_out)
 
     def add(self, arrival: Arrival, import_id: int, moment: datetime, first_at: str | None) -> int:
         """Store a file, and give its number."""
@@ -90,7 +89,6 @@ class StoredBatches:
                 ),
             ).fetchone()
             self._read[number] = batch
-            self._unpriced[number] = batch.unpriced()
         self._list()
         return int(file_id)
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
@@ -158,7 +157,8 @@ class Store(Database):
         """
         from scoreline.sources import Options
         from scoreline.store.arrivals import Seen
-        from scoreline.store.fetching import download_all, plan
+        from scoreline.store.fetching.downloading import download_all
+        from scoreline.store.fetching.services import plan
 
         options = Options.of(columns, date_order, timezone, pre_match, ignore)
         with self.snapshot() as db:
@@ -412,14 +412,9 @@ class Store(Database):
 
     def _table(self, query: str, **schema: pl.DataType) -> pl.DataFrame:
         with self.snapshot() as db:
-            rows = [
-                [
-                    datetime.fromisoformat(cell) if cell and dtype == MOMENT else cell
-                    for cell, dtype in zip(row, schema.values(), strict=True)
-                ]
-                for row in db.execute(query)
-            ]
-        return pl.DataFrame(rows, schema, orient="row")
+            rows = list(map(tuple, db.execute(query)))
+        table = pl.DataFrame(rows, schema | {"at": _TEXT, "undone_at": _TEXT}, orient="row")
+        return table.with_columns(pl.col("at", "undone_at").str.to_datetime("%+", time_zone="UTC"))
 
     def _empty(self) -> DataError:
         return DataError(

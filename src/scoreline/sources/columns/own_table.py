@@ -2,28 +2,27 @@
 
 import polars as pl
 
-from scoreline.sources.batch import Batch, Options, no_prices, no_quotes
-from scoreline.sources.columns.context import read_context
+from scoreline.sources.batch import OWN_TABLE, Batch, Options, no_prices, no_quotes
 from scoreline.sources.columns.detection import detect_columns
 from scoreline.sources.columns.fixtures import plain_columns, read_fixtures
 from scoreline.sources.columns.match_status import check_last_results
 from scoreline.sources.columns.prices import as_books
 from scoreline.sources.columns.quotes import Quotes
 from scoreline.sources.columns.results import read_results
-from scoreline.sources.columns.statistics import read_statistics
+from scoreline.sources.columns.statistics import read_context, read_statistics
 from scoreline.sources.columns.team_rows import from_the_home_side, one_row_a_match
 from scoreline.sources.sheets.conventions import match_rows
 from scoreline.sources.sheets.table import Table, tidy
 
 
-def read_table(table: Table, source: str, options: Options) -> Batch:
+def parse(table: Table, options: Options) -> Batch:
     headers = tuple(table.frame.columns)
     columns, markets = detect_columns(one_row_a_match(tidy(table), options), options)
     table.check_width()
     table, found, away_first = plain_columns(columns)
     table, set_aside = match_rows(table, found)
     if table.frame.is_empty():
-        return Batch(table.name, source, pl.DataFrame(), columns=headers)
+        return Batch(table.name, OWN_TABLE, pl.DataFrame(), columns=headers)
     matches = read_fixtures(columns, table, found, options)
     matches = matches.hstack(read_results(columns, table, matches, away_first, set_aside))
     check_last_results(columns, matches)
@@ -43,4 +42,4 @@ def read_table(table: Table, source: str, options: Options) -> Batch:
         paired = f"home {header}" in readings
         readings.setdefault(header, "each side's" if paired else "not used: it is empty")
     readings = {header: readings[header] for header in (*headers, *readings)}
-    return Batch(table.name, source, matches, prices, headers, +set_aside, quotes, readings)
+    return Batch(table.name, OWN_TABLE, matches, prices, headers, +set_aside, quotes, readings)

@@ -16,24 +16,24 @@ from scoreline.history.schema import MATCHES, SIDES, conform
 from scoreline.sources.batch import RAW_MATCHES, Batch
 from scoreline.sources.joining import coverage
 from scoreline.sources.joining.clubs import Clubs, Pairs
-from scoreline.sources.joining.contradictions import check_files
 from scoreline.sources.joining.expressions import CLUBS, arrays
-from scoreline.sources.joining.extra_time import at_ninety_minutes, unmarked_extra_time
-from scoreline.sources.joining.former_names import under_listed_names
-from scoreline.sources.joining.future import without_future_results
+from scoreline.sources.joining.file_checks import check_files, demote_suspects
 from scoreline.sources.joining.identity import align_sides, number_matches
+from scoreline.sources.joining.internationals import (
+    at_ninety_minutes,
+    under_listed_names,
+    unmarked_extra_time,
+)
 from scoreline.sources.joining.kinds import add_kinds
 from scoreline.sources.joining.listing import add_listed_at
 from scoreline.sources.joining.merging import merge, separate_awards
-from scoreline.sources.joining.misdated import correct_years
+from scoreline.sources.joining.misdated import correct_years, without_future_results
 from scoreline.sources.joining.namesakes import namesake_findings
 from scoreline.sources.joining.placing import name_competitions, place_unnamed
 from scoreline.sources.joining.prices import join_prices, price_facts
 from scoreline.sources.joining.seasons import add_seasons
 from scoreline.sources.joining.sides import Sides
-from scoreline.sources.joining.spellings import spellings
 from scoreline.sources.joining.stages import add_stages
-from scoreline.sources.joining.suspects import demote_suspects
 from scoreline.sources.joining.timing import add_moments
 from scoreline.sources.joining.uniting import unite
 from scoreline.sources.joining.unresolved import unresolved_names
@@ -109,7 +109,7 @@ def link(
     )
     links = rows.select(pl.col("_batch").alias("batch"), "row", "match_id").drop_nulls()
     present = frozenset(str(side.kind) for side in clubs.sides.all)
-    return Linked(history, links, present, facts, lambda: spellings(clubs, names, sources))
+    return Linked(history, links, present, facts, lambda: clubs.spellings(names, sources))
 
 
 def _stack(batches: Sequence[Batch]) -> tuple[pl.DataFrame, dict[str, str]]:
@@ -129,11 +129,8 @@ def _stack(batches: Sequence[Batch]) -> tuple[pl.DataFrame, dict[str, str]]:
 
 def _name_sides(rows: pl.DataFrame, clubs: Clubs, names: list[str]) -> pl.DataFrame:
     """Give each side its club's name and country. A national team has no country."""
-    country = {club: clubs.country(club) for club in set(clubs.groups.leader)}
-    origins = [country[club] for club in clubs.groups.leader]
-    table = pl.DataFrame(
-        {"": names, "_country": origins}, dict.fromkeys(("", "_country"), pl.String)
-    )
+    origins = pl.Series(map(clubs.country, range(len(clubs))), dtype=pl.String)
+    table = pl.DataFrame({"": names, "_country": origins})
     national = table["_country"].eq_missing(competitions.INTERNATIONAL)
     rows = rows.with_columns(_national=national[rows["_home"]] & national[rows["_away"]])
     table = table.with_columns(pl.col("_country").replace(competitions.INTERNATIONAL, None))

@@ -20,7 +20,7 @@ class Games(NamedTuple):
         """Those with a score, in order of day."""
         at = np.flatnonzero(~np.isnan(self.score))
         at = at[np.argsort(self.day[at], kind="stable")]
-        return Games(*(column[at] for column in self))
+        return Games(self.day[at], self.file[at], self.opponent[at], self.score[at])
 
     def opponents(self, files: Collection[int] | None = None) -> dict[int, int]:
         """By day, in all files or in some."""

@@ -80,6 +80,23 @@ class Clubs:
             holders[name], names[club] = club, name
         return [names[club] for club in self.groups.leader]
 
+    def spellings(self, names: list[str], sources: pl.Series) -> pl.DataFrame:
+        """Each spelling's team, matches and reason for its merge. `sources` are the rows'."""
+        described = []
+        for n, (side, name) in enumerate(zip(self.sides.all, names, strict=True)):
+            own = side.name == name or name.startswith(f"{side.name} (")
+            reason = None if own else self.reasons.get(n, "your merge")
+            described.append((name, self.country(n), side.spelling, reason))
+        schema = dict.fromkeys(("team", "country", "spelling", "merged_by"), pl.String)
+        used = pl.concat(pl.DataFrame({"side": at, "source": sources}) for at in self.sides.of_rows)
+        counts = used.group_by("side", "source").len("matches")
+        listed = pl.DataFrame(described, schema, orient="row")[counts["side"]].hstack(counts)
+        return (
+            listed.group_by("team", "country", "spelling", "source")
+            .agg(pl.col("matches").sum(), pl.col("merged_by").min())
+            .sort("team", "spelling", "source")
+        )
+
     def opponents(self, club: int) -> set[int]:
         met = chain.from_iterable(self.sides.opponents[m] for m in self.groups.members(club))
         return set(map(self.groups.leader.__getitem__, met))

@@ -1,16 +1,16 @@
-"""One row a match, from every row that lists it."""
+"""One row a match, from every row that lists it, and the matches on which they disagree."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
-from scoreline.history.findings import Finding
+from scoreline.history.findings import Finding, Kind
 from scoreline.history.schema import MOMENT, STATUS
 from scoreline.sources.batch import Batch
-from scoreline.sources.joining.conflicts import conflicts, overturned
 from scoreline.sources.joining.expressions import SCORED, listed_twice, score_code
 from scoreline.sources.joining.timing import final_whistle
-from scoreline.sources.readers import international
+from scoreline.sources.readers import counts_extra_time, international
 
 
 def separate_awards(rows: pl.DataFrame) -> pl.DataFrame:
@@ -74,7 +74,7 @@ def _combine(rows: pl.DataFrame, batches: Sequence[Batch], findings: list[Findin
         -pl.col("_batch"),
         -pl.col("row").cast(pl.Int64),
     )
-    findings += conflicts(rows, batches) + overturned(rows)
+    findings += _conflicts(rows, batches) + _overturned(rows)
     days_later = pl.col("date").to_physical() - pl.col("date").to_physical().first().over("_match")
     same_day = days_later == 0
     # An evening match in the Americas has the next day's date in a file that is in UTC.
@@ -122,3 +122,35 @@ def _find_awards(rows: pl.DataFrame) -> pl.DataFrame:
     awarded = ((score == pl.col("_marked")) & pl.col("home_awarded").is_null()) | differs
     stated = pl.when(awarded).then(pl.lit("awarded", STATUS)).otherwise("status")
     return separate_awards(rows.with_columns(status=stated).drop("_seen", "_marked"))
+
+
+def _conflicts(rows: pl.DataFrame, batches: Sequence[Batch]) -> list[Finding]:
+    # Some sources count goals in extra time, which is no disagreement.
+    extra_time = pl.col("winner").is_not_null().any().over("_match")
+    counting = [batch.source for batch in batches if counts_extra_time(batch.source)]
+    scores = rows.filter(SCORED, ~(extra_time & pl.col("_source").is_in(counting)))
+    scores = scores.unique(
+        ("_match", "home_goals", "away_goals"), keep="first", maintain_order=True
+    )
+    found = []
+    for match in scores.filter(pl.col("_match").is_duplicated()).partition_by("_match"):
+        claims = match.select("home_goals", "away_goals", "_batch", "row").rows()
+        said = [f"{h}-{a} ({batches[n].name}, row {row})" for h, a, n, row in claims]
+        found.append(_about("conflict", match.row(0, named=True), f"is {' and '.join(said)}"))
+    return found
+
+
+def _overturned(rows: pl.DataFrame) -> list[Finding]:
+    awarded = pl.col("home_awarded").is_not_null()
+    both = rows.filter(awarded.any().over("_match")).group_by("_match", maintain_order=True)
+    said = "was played {home_goals}-{away_goals} and awarded {home_awarded}-{away_awarded}"
+    return [
+        _about("overturned", match, said.format(**match))
+        for match in both.first(ignore_nulls=True).filter(SCORED).rows(named=True)
+    ]
+
+
+def _about(kind: Kind, match: dict[str, Any], what: str) -> Finding:
+    home, away, day = match["home"], match["away"], match["date"]
+    text = f"{home} v {away} on {day} {what}"
+    return Finding(kind, text, (match["competition"],), (home, away), day, day)

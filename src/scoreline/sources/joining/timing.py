@@ -77,20 +77,14 @@ def _zones_of(
 
 def _offsets(clock: pl.Series, zones: pl.Series) -> pl.Series:
     """The offset from UTC at each local time. In the hour of a change it is the lesser one."""
-    offsets = pl.Series(dtype=pl.Int64).extend_constant(None, len(clock))
-    if not zones.count():
-        return offsets
-    times, at = distinct_rows(
-        pl.DataFrame({"zone": zones, "clock": (clock - clock.min()) // MINUTE})
-    )
-    times = times.with_columns(pl.col("clock") * MINUTE + clock.min()).with_row_index()
-    offsets = offsets.head(times.height).rechunk()
-    for (zone,), part in times.drop_nulls().partition_by("zone", as_dict=True).items():
+    offsets = clock.clear(len(clock))
+    times = pl.DataFrame({"zone": zones, "clock": clock}).with_row_index().drop_nulls()
+    for (zone,), part in times.partition_by("zone", as_dict=True).items():
         offset = _offset(part["clock"], str(zone))
         if offset.has_nulls():  # a time that the clocks skipped
             offset = offset.fill_null(_offset(part["clock"] - DAY, str(zone)))
         offsets.scatter(part["index"], offset)
-    return offsets[at]
+    return offsets
 
 
 def _offset(clock: pl.Series, zone: str) -> pl.Series:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -34,7 +34,7 @@ def unresolved_names(rows: pl.DataFrame, clubs: Clubs, names: list[str]) -> list
             stand_ins[one].append(other)
     paired: set[frozenset[int]] = set()
     for club in reversed(unknown):
-        if club in index.vouched or club not in index.matches:
+        if club in index.vouched or club not in index.sheets:
             continue
         alike = [
             other
@@ -80,7 +80,7 @@ class _ClubIndex:
     """Where each club appears. A sheet is one file's share of one competition's season."""
 
     def __init__(self, rows: pl.DataFrame, clubs: Clubs, names: list[str]) -> None:
-        self.rows, self.clubs, self.names = rows, clubs, names
+        self.clubs, self.names = clubs, names
         self._clubs_of, self._misspellings = cache(self._list_clubs), cache(self._list_misspellings)
         self.bare = [side.bare for side in clubs.sides.all]
         self.sheets: dict[int, set[int]] = defaultdict(set)
@@ -98,20 +98,16 @@ class _ClubIndex:
         ties = rows["competition"].filter(rows["stage"].is_in(["cup", "knockout"]))
         leagues = rows.select(pl.col("competition").filter(IN_LEAGUE)).to_series()
         self.cups = set(ties.unique()) - set(leagues.unique()) if len(ties) else set()
-        places = []
         for n, (batch, _, competition, source, results, homes, aways) in enumerate(sheets.rows()):
             if results:
                 self.files_with_results.add(batch)
                 self.competitions_with_results.add(competition)
             self.vouched.update(homes + aways if source == international.SOURCE else ())
-            places.append((batch, competition))
             for club in {*homes, *aways}:
                 self.sheets[club].add(n)
-        for club, own in self.sheets.items():
-            self.files[club], self.competitions[club] = map(
-                set, zip(*(places[n] for n in own), strict=True)
-            )
-        self.matches = dict(rows["_home"].clone().append(rows["_away"]).value_counts().rows())
+                self.files[club].add(batch)
+                self.competitions[club].add(competition)
+        self.games = ClubMatches(rows)
         self.by_country: dict[str | None, list[int]] = defaultdict(list)
         self.by_stem: dict[str, set[int]] = defaultdict(set)
         for club in sorted(self.sheets):
@@ -176,7 +172,7 @@ class _ClubIndex:
     def _told_apart(self, one: int, other: int) -> bool:
         if not self.clubs.may_merge(one, other):
             return True
-        few = min(self.matches[one], self.matches[other]) <= _FEW_MATCHES
+        few = min(len(self.games[club].day) for club in (one, other)) <= _FEW_MATCHES
         if self.sheets[one] & self.sheets[other] and not few and len(self.sheets[one]) > 1:
             return True
         # Two clubs that play different opponents on one day are two clubs.
@@ -197,15 +193,9 @@ class _ClubIndex:
         early, late = sorted(days, key=lambda club: max(days[club]))
         if max(days[early]) >= min(days[late]):
             return True
-        lead = (pl.col("home_goals") - pl.col("away_goals")).fill_null(0)
-        lost = ((pl.col("_home") == early) & (lead < 0)) | ((pl.col("_away") == early) & (lead > 0))
-        last = pl.col("date").to_physical() == max(days[early])
-        together = self.sheets[one] & self.sheets[other]
-        return bool(together) and bool(self.rows.select((lost & last).any()).item())
+        games = self.games[early]
+        scored, conceded = np.divmod(games.score[games.day == max(days[early])], 1000)
+        return bool(self.sheets[one] & self.sheets[other]) and bool((scored < conceded).any())
 
     def _opponents(self, club: int) -> dict[int, int]:
-        return self._games[club].opponents()
-
-    @cached_property
-    def _games(self) -> ClubMatches:
-        return ClubMatches(self.rows)
+        return self.games[club].opponents()

@@ -15,6 +15,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Literal
 
+from scoreline.sources.batch import OWN_TABLE
+
 
 def readers() -> Iterator[ModuleType]:
     """football-data's reader comes first, so that its files import none of the others."""
@@ -36,8 +38,8 @@ def reader_of(content: object, form: Literal["table", "json", "text"]) -> Module
 
 
 def trust(source: str) -> int:
-    """A source with no reader of its own, such as a list of shoot-outs, comes last."""
-    return getattr(_reader_named(source), "TRUST", 100)
+    """A user's own table has rank 70. A supplement, such as a list of shoot-outs, comes last."""
+    return 70 if source == OWN_TABLE else getattr(_reader_named(source), "TRUST", 100)
 
 
 def counts_extra_time(source: str) -> bool:

@@ -7,9 +7,9 @@ from scoreline.countries import country
 from scoreline.history.schema import SIDES
 from scoreline.sources import grounds, rounds
 from scoreline.sources.batch import Batch, Options
-from scoreline.sources.exports import Export, in_competition
+from scoreline.sources.exports import Export
 from scoreline.sources.published import NOT_NEEDED, Fields
-from scoreline.sources.records import Record, decided, pair
+from scoreline.sources.records import Record, decided, in_competition, pair
 from scoreline.sources.sheets import cells, scores
 from scoreline.sources.sheets.dates import parse_clock
 from scoreline.sources.sheets.scores import Pair

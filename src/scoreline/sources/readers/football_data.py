@@ -22,7 +22,7 @@ from scoreline.sources.published import (
 )
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.books import Book, read_books
-from scoreline.sources.sheets.dates import date_order, read_dates, to_utc
+from scoreline.sources.sheets.dates import date_order, read_times, to_utc
 from scoreline.sources.sheets.price_codes import is_price_code, price_columns
 from scoreline.sources.sheets.table import Table
 
@@ -83,10 +83,11 @@ def parse(table: Table, options: Options) -> Batch:
     headers |= find_fields(table, _NAMES) | goals | find_fields(table, _DETAILS) | counts
     table, set_aside = table.with_teams(headers["home"], headers["away"])
     order = options.date_order or date_order(table, headers["date"], usual="dmy")
+    times = read_times(table, headers["date"], headers.get("time"), order=order, zone=_UK)
     matches = pl.DataFrame(
         [
             table.rows,
-            *read_dates(table, headers["date"], headers.get("time"), order=order, zone=_UK),
+            *times["date", "kickoff"],
             *convert_fields(table, _NAMES),
             *table.counts(goals, cells.goals),
             *convert_fields(table, _DETAILS, set_aside),

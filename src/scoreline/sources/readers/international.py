@@ -19,7 +19,7 @@ from scoreline.sources.published import (
     with_added_columns,
 )
 from scoreline.sources.sheets import cells
-from scoreline.sources.sheets.dates import read_dates
+from scoreline.sources.sheets.dates import read_times
 from scoreline.sources.sheets.table import Table, tidy
 
 SOURCE = "international"
@@ -59,7 +59,7 @@ def parse(table: Table, options: Options) -> Batch:
     table = tidy(table)
     headers = table.find_each({"date": "date"}) | find_fields(table, _FIELDS)
     table, set_aside = table.with_teams(headers["home"], headers["away"])
-    dates = read_dates(table, headers["date"], order=options.date_order)[0]
+    dates = read_times(table, headers["date"], order=options.date_order)["date"]
     rows = pl.DataFrame([table.rows, dates, *convert_fields(table, _FIELDS)])
     readings = describe_columns(table, headers, _UNUSED)
     batch = Batch(table.name, SOURCE, rows, columns=columns, set_aside=set_aside, readings=readings)

@@ -8,7 +8,7 @@ from scoreline.competitions import identify, lookup
 from scoreline.history.moments import LAST_ADDED_MINUTE
 from scoreline.sources import grounds, rounds
 from scoreline.sources.batch import Batch
-from scoreline.sources.records import Record, decided, gather, label, pair, when
+from scoreline.sources.records import Record, decided, gather, in_competition, label, pair, when
 from scoreline.sources.sheets.scores import Pair
 
 SOURCE = "openligadb"
@@ -63,8 +63,6 @@ def _match(item: Record) -> Record | None:
     match = {
         "home": home,
         "away": away,
-        "competition": known.name or None,
-        "country": known.country,
         "round": heading,
         "stage": rounds.stage_in(known, heading or ""),
         **when(item["matchDateTimeUTC"]),
@@ -74,7 +72,7 @@ def _match(item: Record) -> Record | None:
     # The results of a match in play are its running score.
     if item["matchIsFinished"]:
         match |= _score(item, tie=match["stage"] not in ("league", "group"))
-    return grounds.hosted(match, known)
+    return grounds.hosted(in_competition(match, known), known)
 
 
 def _score(item: Record, *, tie: bool) -> Record:

@@ -3,9 +3,9 @@
 from scoreline.competitions import identify
 from scoreline.sources import grounds, rounds
 from scoreline.sources.batch import Batch, Options
-from scoreline.sources.exports import Export, in_competition
+from scoreline.sources.exports import Export
 from scoreline.sources.published import Fields
-from scoreline.sources.records import Record, decided, status
+from scoreline.sources.records import Record, decided, in_competition, status
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.dates import to_utc
 from scoreline.sources.sheets.table import Table

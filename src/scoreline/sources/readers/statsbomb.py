@@ -6,7 +6,7 @@ from scoreline.competitions import INTERNATIONAL, identify
 from scoreline.history.schema import SIDES
 from scoreline.sources import grounds, rounds
 from scoreline.sources.batch import Batch
-from scoreline.sources.records import Record, gather, label, pair, stamp, status
+from scoreline.sources.records import Record, gather, in_competition, label, pair, stamp, status
 from scoreline.sources.sheets import cells
 
 SOURCE = "statsbomb"
@@ -66,8 +66,6 @@ def _match(item: Record) -> Record:
     said = status(collection, _STATUSES)
     match = {
         "date": stamp(item["match_date"])[0],
-        "competition": known.name or None,
-        "country": known.country,
         "season": season and cells.season(season),
         "stage": stage,
         "round": heading if stage not in (None, "league") else label(item.get("match_week")),
@@ -84,7 +82,7 @@ def _match(item: Record) -> Record:
             match[f"{side}_country"] = _name(team.get("country"))
     if collection in ("available", "processing"):
         match |= pair("goals", item["home_score"], item["away_score"])
-    return grounds.hosted(match, known)
+    return grounds.hosted(in_competition(match, known), known)
 
 
 def _name(part: Record | None) -> str | None:

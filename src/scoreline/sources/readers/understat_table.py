@@ -3,10 +3,10 @@
 from scoreline.competitions import identify
 from scoreline.history.schema import LISTING, SIDES
 from scoreline.sources.batch import Batch, Options
-from scoreline.sources.exports import Export, in_competition
+from scoreline.sources.exports import Export
 from scoreline.sources.published import Fields
 from scoreline.sources.readers import understat
-from scoreline.sources.records import in_utc
+from scoreline.sources.records import in_competition, in_utc
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.table import Table
 

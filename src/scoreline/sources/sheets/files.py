@@ -58,11 +58,6 @@ def is_json(text: str, name: str) -> bool:
     return opening in ("{", "[") or (name.lower().endswith(".json") and opening in ("/", "`", "#"))
 
 
-def is_packed(data: bytes) -> bool:
-    """Whether a file may have several parts."""
-    return data.startswith((*_ZIP, _OLD_WORKBOOK, _GZIP))
-
-
 def unpack(data: Any, name: str, expect: Collection[str] = ()) -> Iterable[Part]:
     """Each part of a file or frame, as a table or as bytes. Archives in archives are refused."""
     if not isinstance(data, bytes):
