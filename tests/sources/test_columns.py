@@ -347,3 +347,20 @@ def test_a_half_time_score_beside_an_away_side_named_first(sheets):
         sheets(text)
     for name, goals in (("half_time", 1), ("half_time_away_first", 0)):
         assert sheets(text, columns={name: "HT"}).matches["home_half_time"].item() == goals
+
+
+def test_a_handicap_with_a_draw_is_european(sheets):
+    rows = [("home", 3.6), ("draw", 3.7), ("away", 1.9)]
+    text = "".join(f"2024-03-16,A,B,1-0,handicap,{pick},-1,{odds}\n" for pick, odds in rows)
+    history = sheets("date,home,away,score,market,selection,handicap_line,odds\n" + text)
+    quotes = history.other_quotes.select("market", "selection", "line", "odds").rows()
+    assert sorted(quotes) == sorted(("european-handicap", pick, -1, odds) for pick, odds in rows)
+
+
+def test_football_datas_price_codes_in_an_own_table(sheets):
+    header = "date,home,away,score,B365H,B365D,B365A,AHh,B365AHH,B365AHA\n"
+    history = sheets(header + "2024-03-16,A,B,1-0,2,3.4,3.8,-0.5,1.9,2\n")
+    assert history.prices.select("bookmaker", "market", "line", "odds_1", "odds_2").rows() == [
+        ("bet365", "1x2", None, 2, 3.8),
+        ("bet365", "handicap", -0.5, 1.9, 2),
+    ]

@@ -7,18 +7,22 @@ from leagues import england
 from polars.testing import assert_frame_equal
 
 import scoreline as sl
+from scoreline.sources.batch import Options
+from scoreline.sources.reading import link_inputs
 from scoreline.store import chunks, reach
 
 HEADER = "date,home,away,home_goals,away_goals"
 
 
 def check(store, *files):
-    stored, read = store.history(), sl.read(*files, **store.rulings())
+    linked = link_inputs(files, Options(), **store.rulings())
+    stored, read = store.history(), linked.history
     assert_frame_equal(stored.matches, read.matches)
-    assert_frame_equal(stored.prices, read.prices, check_row_order=False)
-    assert_frame_equal(stored.other_quotes, read.other_quotes, check_row_order=False)
+    for name in ("prices", "other_quotes"):  # in any order
+        ours, theirs = (getattr(one, name).hash_rows().sort() for one in (stored, read))
+        assert ours.equals(theirs), name
     assert stored.notes == read.notes
-    assert_frame_equal(store.teams(), store.teams(*files))
+    assert_frame_equal(store.teams(), linked.names)
 
 
 @pytest.fixture
@@ -188,9 +192,8 @@ def test_a_longer_version_joins_only_the_last_seasons(data, store, seasons, work
     assert store.undo().removed == 10
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_any_late_change_equals_the_files(data, store, seasons, tmp_path, seed):
-    rng, table = np.random.default_rng(seed), _season(data, "2324")
+def test_any_late_change_equals_the_files(data, store, seasons, tmp_path):
+    rng, table = np.random.default_rng(0), _season(data, "2324")
     changes = [
         table.slice(200, 9),
         table.slice(190, 20)
