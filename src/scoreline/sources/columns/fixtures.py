@@ -63,7 +63,7 @@ def plain_columns(columns: Columns) -> tuple[Table, dict[str, str], bool]:
         away_first = bool(teams["away_first"].any())
     headers = {name: f"the {name} of each match" for name in added}
     frame = table.frame.with_columns(added[name].alias(headers[name]) for name in added)
-    table = replace(table, frame=frame, _distinct={}) if added else table
+    table = replace(table, frame=frame) if added else table
     return table, found | headers, away_first
 
 

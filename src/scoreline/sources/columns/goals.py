@@ -8,7 +8,7 @@ from scoreline.sources.columns.columns import Columns
 from scoreline.sources.columns.facts import tags_of
 from scoreline.sources.sheets import cells, scores, statuses
 from scoreline.sources.sheets.scores import Pair, Written, ahead, within
-from scoreline.sources.sheets.statuses import AWARDED, EXTRA_TIME, NO_RESULT, SHOOTOUT
+from scoreline.sources.sheets.statuses import EXTRA_TIME, SHOOTOUT
 from scoreline.sources.sheets.table import Table
 
 PERIODS = {"half": "half_time", "extra": "extra_time", "kicks": "shootout"}
@@ -41,7 +41,7 @@ def read_written(
             else:
                 conflicts[own[0][0], header].append(at)
         row = rows[at]
-        if row.main and not row.marks & {*NO_RESULT, AWARDED}:
+        if row.main and not row.marks & statuses.NOT_PLAYED_OUT:
             if row.half and not within(row.half, row.main):
                 conflicts[own[0][0], periods["half"][0]].append(at)
             if (
@@ -131,7 +131,7 @@ def _merged(row: Written, other: Written) -> Written | None:
 
 def _goals(text: str) -> Pair | str | None:
     """A side's goals with its kicks in a shoot-out, as in `1 (4)`, or the status in their place."""
-    if (said := statuses.status(text)) in NO_RESULT or said == AWARDED:
+    if (said := statuses.status(text)) in statuses.NOT_PLAYED_OUT:
         return said
     goals, _, kicks = text.partition("(")
     if goals and kicks.endswith(")"):

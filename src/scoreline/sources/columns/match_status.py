@@ -73,7 +73,7 @@ def _by_minutes(text: str) -> str | None:
 
 def _not_played_out(text: str) -> str | None:
     said = statuses.in_remark(text)
-    return said if said in (*NO_RESULT, statuses.AWARDED) else None
+    return said if said in statuses.NOT_PLAYED_OUT else None
 
 
 def _check_statuses(columns: Columns, table: Table, rows: list[Written]) -> None:
@@ -97,22 +97,17 @@ def _check_remarks(columns: Columns, table: Table, rows: list[Written]) -> None:
         for at, text in enumerate(table.each(header, str)):
             if not text or not (score := rows[at].main) or statuses.status(text):
                 continue
-            said = statuses.mentioned(text)
+            said, says = statuses.mentioned(text), f"{header} says {text!r:.80}"
             prose = sum(word.isalpha() for word in text.split()) > _LONGEST_STATEMENT
             if said in (EXTRA_TIME, SHOOTOUT) and prose and ahead(*score):
-                columns.stop(
-                    f"{header} says {text!r:.80}. If the match took over 90 minutes, write aet or "
-                    f"pens there. If not, pass {ignoring_hint(header)}.",
-                    header,
-                    row=table.rows[at],
-                )
-            if said in NO_RESULT:
-                columns.stop(
-                    f"the match has a score, but {header} says {text!r:.80}. If the score does "
-                    f"not count, clear it. If it does, pass {ignoring_hint(header)}.",
-                    header,
-                    row=table.rows[at],
-                )
+                cause = f"{says}. If the match took over 90 minutes, write aet or pens there"
+                cause += ". If not"
+            elif said in NO_RESULT:
+                cause = f"the match has a score, but {says}. If the score does not count, clear it"
+                cause += ". If it does"
+            else:
+                continue
+            columns.stop(f"{cause}, pass {ignoring_hint(header)}.", header, row=table.rows[at])
 
 
 def _check_shootouts(columns: Columns, rows: list[Written]) -> None:

@@ -47,7 +47,7 @@ def count(text: str) -> int:
 
 
 def goals(text: str) -> int | None:
-    return None if statuses.status(text) in (*statuses.NO_RESULT, statuses.AWARDED) else count(text)
+    return None if statuses.status(text) in statuses.NOT_PLAYED_OUT else count(text)
 
 
 def expected_goals(text: str) -> float:

@@ -110,4 +110,4 @@ def _dates_filled(table: Table, date: str, sides: tuple[str, str]) -> Table:
     days = days.filter(~pl.col("team").is_in([c for s in sides for c in _cells(table, s, _BYE)]))
     if typed.n_unique() < 0.8 * len(typed) or days.is_duplicated().any():
         return table
-    return replace(table, frame=frame, _distinct={})
+    return replace(table, frame=frame)

@@ -9,6 +9,7 @@ PLAYED, EXTRA_TIME, SHOOTOUT = "played", "extra time", "shoot-out"
 NOT_STARTED, UNFINISHED, POSTPONED = "not started", "unfinished", "postponed"
 CANCELLED, AWARDED = "cancelled", "awarded"
 NO_RESULT = frozenset([NOT_STARTED, UNFINISHED, POSTPONED, CANCELLED])
+NOT_PLAYED_OUT = NO_RESULT | {AWARDED}
 
 _WORDS = {
     PLAYED: """played finished ft fulltime final complete completed ended end result closed done

@@ -30,7 +30,7 @@ class Table:
     frame: pl.DataFrame
     rows: pl.Series
     overflow: int | None = None  # the first row with more cells than the header
-    _distinct: dict[str, tuple[list[str | None], Ints]] = field(default_factory=dict)
+    _distinct: dict[str, tuple[list[str | None], Ints]] = field(default_factory=dict, init=False)
 
     @cached_property
     def headers(self) -> dict[str, str]:
@@ -193,9 +193,7 @@ def tidy(table: Table) -> Table:
             if (same := column == spelling).any():
                 repeats[same.arg_true()] += 1
     keep = filled.to_numpy().reshape(len(headers), height).any(axis=0) & (repeats < 2)
-    return replace(table, frame=pl.DataFrame(used or columns[-1:]), _distinct={}).filter(
-        pl.Series(keep)
-    )
+    return replace(table, frame=pl.DataFrame(used or columns[-1:])).filter(pl.Series(keep))
 
 
 def numbered(first: int, size: int) -> pl.Series:
