@@ -81,3 +81,12 @@ def test_a_forecast_loads_no_drawing_library():
     )
     out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "Oak" in out and out.endswith("set()\n")
+
+
+def test_a_table_loads_no_compiler():
+    script = (
+        "import sys; from scoreline.cli import main; main(['table', 'club.csv']);"
+        "print('numba' in sys.modules)"
+    )
+    out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert "Oak" in out and out.endswith("False\n")

@@ -32,13 +32,17 @@ def test_a_long_history_gives_back_the_truth():
     assert np.abs(outcomes - world.forecast[-380:].outcomes()).mean() < 0.012
 
 
+@pytest.fixture(scope="module")
+def worlds():
+    return [sl.synth(seed, seasons=2, **STILL) for seed in range(100)]
+
+
 @pytest.mark.parametrize(
     "model", [PLAIN, sl.DixonColes(half_life=math.inf)], ids=["plain", "shrunk"]
 )
-def test_95_percent_intervals_cover_the_truth(model):
+def test_95_percent_intervals_cover_the_truth(model, worlds):
     ratings, effects = [], []
-    for seed in range(100):
-        world = sl.synth(seed, seasons=2, **STILL)
+    for world in worlds:
         fit = model.fit(world.history)
         ratings.append(beside_truth(fit, world))
         effects.append(fit.effects())
