@@ -1,24 +1,22 @@
 """A backtest of corners or cards: its scores, beside the league average and any closing prices."""
 
 from collections import deque
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from scoreline import scoring
 from scoreline.arrays import Floats, Ints
 from scoreline.evaluation.baselines import CLOSING, LEAGUE_AVERAGE
 from scoreline.evaluation.counted import league_average
-from scoreline.evaluation.differences import difference
 from scoreline.evaluation.grid_scores import FIGURES, summed
 from scoreline.evaluation.halves import closing_book
 from scoreline.evaluation.schedule import micros
-from scoreline.evaluation.scorecard import Backtest, By
+from scoreline.evaluation.scorecard import Backtest, Close, Events
 from scoreline.forecast import Forecast
-from scoreline.history.counts import MAIN_LINE, count_of, usual_lines
-from scoreline.history.results import figures_frame, pair
+from scoreline.history.counts import MAIN_LINE, usual_lines
+from scoreline.history.results import figures_frame
 from scoreline.markets import Total
 from scoreline.markets.catalogue import FULL_TIME, MarketName, is_known
 from scoreline.scoring.rules import negative_log
@@ -34,10 +32,6 @@ class CountBacktest(Backtest):
     _brief = ("log_loss", "total_rps")
 
     @cached_property
-    def of(self) -> str:
-        return count_of(next(iter(self.models.values())))
-
-    @cached_property
     def matches(self) -> pl.DataFrame:
         """The matches forecast, each with its `moment` and the close at the main line."""
         bookmaker, fair = self._close(MarketName(self.of, FULL_TIME, "total"), MAIN_LINE[self.of])
@@ -45,24 +39,12 @@ class CountBacktest(Backtest):
         return self.played.with_columns(bookmaker=bookmaker, closing_over=closing_over)
 
     @cached_property
-    def forecasts(self) -> pl.DataFrame:
-        """A row for each model and match, with its expected counts and the chances of the overs."""
-        shown = ["date", "competition", "season", "home", "away"]
-        shown += [f"home_{self.of}", f"away_{self.of}", "moment", "match_id"]
-        frames = []
-        for name, forecast in self.predictions.items():
-            figures = {"home_rate": forecast.home_rate, "away_rate": forecast.away_rate}
-            frame = self.played.select(pl.lit(name).alias("model"), *shown)
-            frames.append(frame.with_columns(**figures, **self._overs(forecast)))
-        return pl.concat(frames)
-
-    @cached_property
     def losses(self) -> dict[str, pl.DataFrame]:
         """For each model and baseline, its chances and scores in the order of `matches`."""
         usual = league_average(self.of, self._history, self.played, micros(self.played["moment"]))
         main = next(n for n, line in usual_lines(self.of).items() if line == MAIN_LINE[self.of])
         found = {
-            name: self._overs(forecast) | _grid_scores(forecast, self._counts)
+            name: self._chances(forecast) | _grid_scores(forecast, self._counts)
             for name, forecast in (self.predictions | {LEAGUE_AVERAGE: usual}).items()
         }
         unknown = dict.fromkeys(found[LEAGUE_AVERAGE], np.full(self.played.height, np.nan))
@@ -73,43 +55,24 @@ class CountBacktest(Backtest):
             own["brier"] = (own[main] - over) ** 2
         return {name: figures_frame(own) for name, own in found.items()}
 
-    def against_close(self, by: By = None) -> pl.DataFrame:
-        """Each model's log loss beside the close's, in each market and line that has one."""
-        rows: list[dict[str, Any]] = []
-        groups, books = [*self._groups(by)], self._books
-        level = 1 - 0.05 / (len(groups) * len(self.models) * max(len(books), 1))
-        for name, line in books:
+    @property
+    def _events(self) -> Events:
+        lines = usual_lines(self.of).items()
+        return {column: (f"over {line}", Total("over", line)) for column, line in lines}
+
+    def _closes(self) -> Iterator[Close]:
+        for name, line in self._books:
             kind, (bookmakers, fair) = name.type, self._close(name, line)
             bets = [kind.market(s, line and line * kind.sign(s)) for s in kind.selections]
             won = np.array([bet.payoff(*self._counts)[0] for bet in bets])
-            close = (won * negative_log(fair)).sum(axis=0)
-            label = name.market if line is None else f"{name.market} {line:g}"
-            for model, forecast in self.predictions.items():
-                ours = (won * negative_log(forecast.probabilities(bets).T)).sum(axis=0)
-                for key, at in groups:
-                    if found := difference(ours[at], close[at], self._days[at], level):
-                        whose = ", ".join(bookmakers[at].drop_nulls().unique().sort())
-                        rows.append({"model": model, **key, "market": label, **found})
-                        rows[-1]["bookmaker"] = whose
-        names = {"score": "log_loss", "other": "closing_log_loss", "difference": "gap"}
-        return pl.DataFrame(rows, infer_schema_length=None).rename(names, strict=False)
+            chances = {model: own.probabilities(bets).T for model, own in self.predictions.items()}
+            chances[CLOSING] = fair
+            losses = {model: (won * negative_log(p)).sum(axis=0) for model, p in chances.items()}
+            yield name.market if line is None else f"{name.market} {line:g}", losses, bookmakers
 
-    def calibration(self, bins: int = 10) -> pl.DataFrame:
-        """Forecast against observed rates of the over, at each usual line."""
-        tables = []
-        for name in [*self.models, CLOSING]:
-            for column, line in usual_lines(self.of).items():
-                chance = self._column(name, column)
-                given = ~np.isnan(chance)
-                over = self._counts.sum(axis=0)[given] > line
-                table = scoring.calibration(chance[given], over.astype(np.float64), bins)
-                labels = pl.lit(name).alias("model"), pl.lit(f"over {line}").alias("event")
-                tables.append(table.select(*labels, pl.all()))
-        return pl.concat(tables)
-
-    @cached_property
-    def _counts(self) -> Ints:
-        return pair(self.played, self.of).astype(np.int64)
+    @property
+    def _comparisons(self) -> int:
+        return len(self.models) * max(len(self._books), 1)
 
     @cached_property
     def _books(self) -> list[tuple[MarketName, float | None]]:
@@ -123,11 +86,6 @@ class CountBacktest(Backtest):
 
     def _close(self, name: MarketName, line: float | None) -> tuple[pl.Series, Floats]:
         return closing_book(self._history, self.played, name, line)
-
-    def _overs(self, forecast: Forecast) -> dict[str, Floats]:
-        lines = usual_lines(self.of)
-        chances = forecast.probabilities([Total("over", line) for line in lines.values()])
-        return dict(zip(lines, chances.T, strict=True))
 
 
 def _grid_scores(forecast: Forecast, counts: Ints) -> dict[str, Floats]:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
 
 from scoreline import scoring
+from scoreline.arrays import Floats, Ints
 from scoreline.display import notebook_table
 from scoreline.errors import SettingError
 from scoreline.evaluation import baselines
-from scoreline.evaluation.adapters import OutcomesOnly
+from scoreline.evaluation.adapters import PROBABILITIES, OutcomesOnly
 from scoreline.evaluation.baselines import BASE_RATES, CLOSING, UNIFORM
 from scoreline.evaluation.differences import difference
 from scoreline.evaluation.losses import (
@@ -21,20 +22,23 @@ from scoreline.evaluation.losses import (
     SCORES,
     chances_of,
     closing_markets,
-    goals_of,
     losses,
 )
 from scoreline.evaluation.schedule import micros
 from scoreline.forecast import Forecast
 from scoreline.history import History
-from scoreline.history.results import figures_frame
+from scoreline.history.counts import count_of
+from scoreline.history.results import figures_frame, pair
 from scoreline.markets import OUTCOMES, Market, Result
 
 By = str | Sequence[str] | None
+Events = dict[str, tuple[str, Market]]  # by the column of its chance: a label, and the selection
+Close = tuple[
+    str, dict[str, Floats], pl.Series
+]  # a market, everyone's log loss, and the bookmakers
 
-_SHOWN = ("date", "competition", "season", "home", "away", "home_goals", "away_goals", "moment")
+_SHOWN = ("date", "competition", "season", "home", "away")
 _MINUTES = (15, 30, 45, 60, 75, 85)
-_EVENTS: dict[str, Market] = {side: Result(side) for side in OUTCOMES} | GOAL_MARKETS
 
 
 class Backtest:
@@ -48,6 +52,8 @@ class Backtest:
         Each model's forecasts, in the order of `matches`.
     played : polars.DataFrame
         `matches` without the closing lines.
+    of : str
+        What is forecast: "goals", "corners" or "yellow_cards".
     notes : tuple of str
         What was forecast, and what was left out.
     warnings : tuple of str
@@ -78,6 +84,7 @@ class Backtest:
         self.played = matches
         self.models = dict(models)
         self.predictions = dict(predictions)
+        self.of = count_of(next(iter(self.models.values())))
         self.notes = tuple(notes)
         self.warnings = tuple(warnings)
 
@@ -89,16 +96,13 @@ class Backtest:
     @cached_property
     def forecasts(self) -> pl.DataFrame:
         """A row for each model and match, with its goal rates and main probabilities."""
-        frames = []
+        frames, shown = [], [*_SHOWN, f"home_{self.of}", f"away_{self.of}", "moment", "match_id"]
         for name, forecast in self.predictions.items():
-            goals = not isinstance(forecast.family, OutcomesOnly)
-            rates = forecast.expected_goals if goals else np.full((2, len(forecast)), np.nan)
-            # These do not depend on the batch, even in the last digit.
-            chances = forecast.probabilities([*_EVENTS.values()]).T
-            chances[3:] = chances[3:] if goals else np.nan
-            figures = dict(zip(("home_rate", "away_rate"), rates, strict=True))
-            figures |= {f"p_{event}": p for event, p in zip(_EVENTS, chances, strict=True)}
-            frame = self.played.select(pl.lit(name).alias("model"), *_SHOWN, "match_id")
+            figures = {"home_rate": forecast.home_rate, "away_rate": forecast.away_rate}
+            figures |= self._chances(forecast)
+            if isinstance(forecast.family, OutcomesOnly):
+                figures = {k: v * (1 if k in PROBABILITIES else np.nan) for k, v in figures.items()}
+            frame = self.played.select(pl.lit(name).alias("model"), *shown)
             frames.append(frame.with_columns(figures_frame(figures)))
         return pl.concat(frames)
 
@@ -112,7 +116,7 @@ class Backtest:
             self._history, matches, micros(matches["moment"])
         )
         chances[CLOSING] = baselines.closing_chances(matches)
-        goals, lines = goals_of(matches), closing_markets(matches)
+        goals, lines = self._counts, closing_markets(matches)
         return {name: losses(given, goals, lines) for name, given in chances.items()}
 
     def filter(self, *conditions: pl.Expr) -> "Backtest":
@@ -188,7 +192,7 @@ class Backtest:
         rows = []
         close = self._column(CLOSING, "log_loss")
         for key, at in self._groups(by):
-            books = self._bookmakers("bookmaker", at)
+            books = _listed(self.matches["bookmaker"][at])
             for name, frame in self.losses.items():
                 given = frame[at].drop_nulls("log_loss")
                 if not given.height:
@@ -227,17 +231,12 @@ class Backtest:
         >>> result.against_close()["market"].to_list()
         ['1x2', 'total', 'handicap']
         """
-        rows, groups = [], [*self._groups(by)]
-        level = 1 - 0.05 / (len(groups) * len(self.models))
-        for key, at in groups:
-            for market, score in AT_CLOSE.items():
-                books = self._bookmakers(
-                    "bookmaker" if market == "1x2" else f"{market}_bookmaker", at
-                )
-                for name in self.models:
-                    if found := self._difference(name, CLOSING, score, at, level):
-                        rows.append({"model": name, **key, "market": market} | found)
-                        rows[-1]["bookmaker"] = books
+        rows, groups, closes = [], [*self._groups(by)], [*self._closes()]
+        level = 1 - 0.05 / (len(groups) * self._comparisons)
+        for (key, at), (market, loss, bookmakers), name in product(groups, closes, self.models):
+            if found := difference(loss[name][at], loss[CLOSING][at], self._days[at], level):
+                found["bookmaker"] = _listed(bookmakers[at])
+                rows.append({"model": name, **key, "market": market} | found)
         names = {"score": "log_loss", "other": "closing_log_loss", "difference": "gap"}
         return pl.DataFrame(rows, infer_schema_length=None).rename(names, strict=False)
 
@@ -302,12 +301,12 @@ class Backtest:
         >>> result.calibration(5).filter(model="elo", event="home")["matches"].sum()
         380
         """
-        goals, tables = goals_of(self.matches), []
+        tables = []
         for name in [*self.models, CLOSING]:
-            for event, market in _EVENTS.items():
-                chance = self._column(name, f"p_{event}")
+            for column, (event, market) in self._events.items():
+                chance = self._column(name, column)
                 given = ~np.isnan(chance)
-                happened = market.payoff(*goals)[0][given]
+                happened = market.payoff(*self._counts)[0][given]
                 table = scoring.calibration(np.minimum(chance[given], 1), happened, bins)
                 labels = pl.lit(name).alias("model"), pl.lit(event).alias("event")
                 tables.append(table.select(*labels, pl.all()))
@@ -465,12 +464,29 @@ class Backtest:
         ours, theirs = self._column(name, score)[at], self._column(other, score)[at]
         return difference(ours, theirs, self._days[at], level, higher_wins=score == "accuracy")
 
-    def _bookmakers(self, column: str, at: Any) -> str | None:
-        counts = self.matches[column][at].drop_nulls().value_counts(name="n")
-        ordered = counts.sort("n", column, descending=[True, False]).rows()
-        if len(ordered) == 1:
-            return str(ordered[0][0])
-        return ", ".join(f"{name} ({count:,})" for name, count in ordered) or None
+    @cached_property
+    def _counts(self) -> Ints:
+        return pair(self.played, self.of).astype(np.int64)
+
+    @property
+    def _events(self) -> Events:
+        markets = {side: Result(side) for side in OUTCOMES} | GOAL_MARKETS
+        return {f"p_{event}": (event, market) for event, market in markets.items()}
+
+    def _chances(self, forecast: Forecast) -> dict[str, Floats]:
+        """They do not depend on the batch, even in the last digit."""
+        chances = forecast.probabilities([market for _, market in self._events.values()])
+        return dict(zip(self._events, chances.T, strict=True))
+
+    def _closes(self) -> Iterator[Close]:
+        for market, score in AT_CLOSE.items():
+            loss = {name: self._column(name, score) for name in [*self.models, CLOSING]}
+            yield market, loss, self.matches[f"{market}_bookmaker".removeprefix("1x2_")]
+
+    @property
+    def _comparisons(self) -> int:
+        """The number that the intervals of `against_close` allow for, in each group."""
+        return len(self.models)
 
     def _groups(self, by: By) -> Iterator[tuple[dict[str, Any], Any]]:
         typed = [by] if isinstance(by, str) else by or []
@@ -483,6 +499,14 @@ class Backtest:
         groups = self.matches.select(names).with_row_index("_row").group_by(names).agg("_row")
         for *key, rows in groups.sort(names).iter_rows():
             yield dict(zip(names, key, strict=True)), np.array(rows)
+
+
+def _listed(bookmakers: pl.Series) -> str | None:
+    counts = bookmakers.drop_nulls().value_counts(name="n")
+    ordered = counts.sort("n", bookmakers.name, descending=[True, False]).rows()
+    if len(ordered) == 1:
+        return str(ordered[0][0])
+    return ", ".join(f"{name} ({count:,})" for name, count in ordered) or None
 
 
 def check_score(score: str, scores: tuple[str, ...] = SCORES) -> None:

@@ -5,6 +5,7 @@ import polars as pl
 
 from scoreline.arrays import Bools, Floats, Ints
 from scoreline.history import History, Results, as_fixtures
+from scoreline.history.coding import positions
 from scoreline.history.moments import DAY
 from scoreline.models.base import Model, results_of
 from scoreline.models.blend.quotes import books_known, channels_of, completed, quotes_in
@@ -82,14 +83,13 @@ def learned(model: Model, known: History, fixtures: pl.DataFrame, moments: Ints)
 
 def _trend(results: Results, moves: Floats, matches: pl.DataFrame, moments: Ints) -> Floats:
     """How far prices have lately moved towards the home side by the close, less the away side."""
-    number = {team: n for n, team in enumerate(results.team_names)}
     rows = np.flatnonzero(~np.isnan(moves))
     # One sorted key holds every team's moves in the order of time. The first is a sentinel.
     span = len(results) + 1
     keys = np.append(-span, results.teams[:, rows].astype(np.int64) * span + rows)
     order = np.argsort(keys)
     keys, signed = keys[order], np.concatenate([[0.0], moves[rows], -moves[rows]])[order]
-    teams = np.array([[number.get(t, len(number)) for t in matches[s]] for s in ("home", "away")])
+    teams = np.array([positions(matches[side], results.team_names) for side in ("home", "away")])
     ends = keys.searchsorted(teams * span + results.known_at.searchsorted(moments, "right"))
     last = (ends[..., None] - 1 - np.arange(len(_TREND))).clip(0)
     home, away = (signed[last] * (keys[last] // span == teams[..., None]) * _TREND).sum(axis=2)

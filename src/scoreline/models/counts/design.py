@@ -9,6 +9,7 @@ import polars as pl
 from scoreline.arrays import Bools, Floats, Ints
 from scoreline.families.conway_maxwell import ConwayMaxwell
 from scoreline.forecast import Forecast
+from scoreline.history.coding import positions
 from scoreline.history.results import pair
 from scoreline.models.counts.filtering import CHANNELS, PARTS, SPLIT, TOTAL, run_filter
 from scoreline.models.counts.parameters import Parameters, shipped
@@ -64,10 +65,10 @@ class Design:
         count: str | None = None,
     ) -> "Design":
         """`names` are the matches' `effect_names`. Those that are not `known` become 0."""
-        codes = (names.cast(pl.Enum(known), strict=False).to_physical().cast(int) + 1).fill_null(0)
+        codes = positions(names, known) + 1
         counts = np.full((2, matches.height), np.nan) if count is None else pair(matches, count)
         return cls(
-            codes.to_numpy().reshape(len(TERMS), -1).T.copy(),
+            codes.reshape(len(TERMS), -1).T.copy(),
             matches["date"].to_physical().to_numpy().astype(np.float64),
             1.0 - matches["neutral"].to_numpy(),
             goal_rates,

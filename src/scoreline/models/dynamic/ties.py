@@ -10,6 +10,7 @@ import polars as pl
 from scoreline.arrays import Bools, Floats, Ints
 from scoreline.countries import country as country_named
 from scoreline.history import History, Results
+from scoreline.history.coding import positions
 from scoreline.history.schema import STAGE
 from scoreline.teams import kinds
 
@@ -94,8 +95,7 @@ def neighbours(
     if not ties.height:
         return near
     span = 1 << 24  # more days than any calendar has
-    keys = ties["team"].cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int64) * span
-    keys += ties["day"].to_numpy()
+    keys = positions(ties["team"], names) * span + ties["day"].to_numpy()
     order = np.argsort(keys, kind="stable")
     keys, knockout, listed = (
         keys[order],

@@ -8,9 +8,7 @@ from math import inf
 from scoreline.errors import check_flag, check_range
 from scoreline.families import Family
 from scoreline.history import History
-from scoreline.history.moments import to_micros
-from scoreline.models.base import Model, results_of
-from scoreline.models.decay import xi_of
+from scoreline.models.base import Model
 from scoreline.models.likelihood.window import Window, windows
 
 
@@ -52,13 +50,5 @@ class LikelihoodSettings(Model):
 
 
 def windows_of(settings: LikelihoodSettings, history: History) -> list[Window]:
-    found = windows(
-        results_of(history),
-        None if history.moment is None else to_micros(history.moment),
-        xi=xi_of(settings.half_life),
-        memory=settings.memory,
-        span=settings.window,
-        pooled=settings.pool_tiers,
-        friendly_weight=settings.friendly_weight,
-    )
-    return list(found)
+    own = settings.window, settings.pool_tiers, settings.friendly_weight
+    return windows(history, settings.half_life, settings.memory, *own)

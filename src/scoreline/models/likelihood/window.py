@@ -1,6 +1,5 @@
 """The results behind one fit: linked teams, recent enough to count, each with its weight."""
 
-from collections.abc import Iterator
 from itertools import compress
 from math import exp, inf
 from typing import Any, NamedTuple
@@ -10,10 +9,12 @@ from numpy.typing import NDArray
 
 from scoreline.arrays import Floats, Ints
 from scoreline.compiled import kernel
-from scoreline.history import Results
-from scoreline.history.moments import DAY
+from scoreline.history import History, Results
+from scoreline.history.moments import DAY, to_micros
 from scoreline.history.results import FRIENDLY, LEAGUE
+from scoreline.models.base import results_of
 from scoreline.models.components import country_components
+from scoreline.models.decay import xi_of
 
 # The latest result weighs at least this, so that relative weights never underflow.
 _LEAST_LOG_WEIGHT = -200.0
@@ -40,27 +41,27 @@ class Window(NamedTuple):
 
 
 def windows(
-    results: Results,
-    moment: int | None,
-    *,
-    xi: float,
+    history: History,
+    half_life: float,
     memory: float,
-    span: float | None,
-    pooled: bool,
-    friendly_weight: float,
-) -> Iterator[Window]:
+    span: float | None = None,
+    pooled: bool = True,
+    friendly_weight: float = 0.5,
+) -> list[Window]:
     """One window for each group of teams that is fitted apart.
 
     It reaches `memory` days back from its last result, and at most `span` from the moment.
     """
+    results, moment, found = results_of(history), history.moment, []
     for group in _groups(results, pooled):
         day, known_at = results.day[group], results.known_at[group]
-        now = float(day[day.argmax()]) if moment is None else moment / DAY
+        now = float(day[day.argmax()]) if moment is None else to_micros(moment) / DAY
         oldest = max(int(known_at[-1]) - memory * DAY, -inf if span is None else (now - span) * DAY)
         first = int(known_at.searchsorted(int(oldest), "right")) if oldest >= known_at[0] else 0
         if first < len(day):
             rows = slice(first, len(day)) if isinstance(group, slice) else group[first:]
-            yield _window(results, rows, now, xi, float(friendly_weight))
+            found.append(_window(results, rows, now, xi_of(half_life), float(friendly_weight)))
+    return found
 
 
 def _groups(results: Results, pooled: bool) -> list[slice] | list[Ints]:

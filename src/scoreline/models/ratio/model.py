@@ -6,10 +6,9 @@ import numpy as np
 
 from scoreline.families import LowScoreDependence
 from scoreline.history import History
-from scoreline.history.moments import to_micros
 from scoreline.inference import Design, Layout, Objective, Prior, Term, maximise
 from scoreline.inference.design import NO_KEYS
-from scoreline.models.base import State, results_of
+from scoreline.models.base import State
 from scoreline.models.decay import xi_of
 from scoreline.models.likelihood.window import Window, windows
 from scoreline.models.ratio.averages import Averages, average
@@ -57,15 +56,7 @@ class Ratio(RatioSettings):
     def fit(self, history: History) -> RatioFit:
         xi = xi_of(self.half_life)
         groups, rhos, with_xg = [], [], 0
-        for window in windows(
-            results_of(history),
-            None if history.moment is None else to_micros(history.moment),
-            xi=xi,
-            memory=max(6 * self.half_life, 2 * 365),
-            span=None,
-            pooled=True,
-            friendly_weight=0.5,
-        ):
+        for window in windows(history, self.half_life, max(6 * self.half_life, 2 * 365)):
             averages, count = average(window, self.xg_weight, self.shrinkage, xi)
             groups.append(averages)
             rhos.append(_fitted_rho(window, averages) if self.rho is None else float(self.rho))
