@@ -7,28 +7,32 @@ from tempfile import TemporaryDirectory
 from benchmarks.harness import PYTHON, ROOT, Check, Row, amount, data, process, released_source
 
 METHOD = """\
-Whole processes, by CPU time, each with nothing compiled. `predict` reads two Premier League \
-seasons, and `checklist` four."""
+Whole processes by wall clock, on two cores, each with nothing compiled. `predict` reads two \
+Premier League seasons, and `checklist` four."""
 
 
 def run() -> Iterator[Row | Check | str]:
     seasons = [data() / "football-data" / s / "E0.csv" for s in ("2021", "2122", "2223", "2324")]
     predict = ["predict", *seasons[2:], "--as-of", "2024-03-01"]
+    checklist = ["checklist", *seasons, "--plan", "first"]
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         sources = released_source(folder), ROOT / "src"
-        for words, target in ((predict, 1), (["demo"], 2), (["checklist", *seasons], 2)):
-            theirs, ours = (_cpu(source, words, folder)[0] for source in sources)
+        for words, target in ((predict, 1), (["demo"], 2), (checklist, 2)):
+            theirs, ours = (_seconds(source, words, folder)[0] for source in sources)
             yield Row(f"The first `{words[0]}`", theirs, ours, target, peer_name="Scoreline 0.1.0")
-        first, later = _cpu(sources[1], predict, folder, later=True)
+        first, later = _seconds(sources[1], predict, folder, later=True)
     measured = f"{first / later:.1f}× ({amount(first)} and {amount(later)})"
     yield Check("The first `predict` over a later one", measured, "at most 6×", first <= 6 * later)
     yield METHOD
 
 
-def _cpu(source: Path, words: list[object], folder: Path, later: bool = False) -> list[float]:
-    """The first run's seconds, in an empty folder; then a later run's, if asked for."""
+def _seconds(source: Path, words: list[object], folder: Path, later: bool = False) -> list[float]:
+    """The first run's time, in an empty folder; then a later run's, if asked for."""
     with TemporaryDirectory(dir=folder) as own:
         names = f"PYTHONPATH={source}", f"NUMBA_CACHE_DIR={own}", f"SCORELINE_STORE={own}/store"
-        command = ["env", "-C", own, *names, *PYTHON, "-m", "scoreline", *words]
-        return [process(command, repeat, warm=False).cpu for repeat in (1, 5)[: 1 + later]]
+        command = ["env", "-C", own, *names, *PYTHON, "-m", "scoreline"]
+        period = "--from", "2022-08-01", "--to", "2024-06-30"
+        process([*command, "plan", "first", "--competition", "E0", *period], 1, warm=False)
+        runs = (1, 5)[: 1 + later]
+        return [process([*command, *words], n, warm=False, one_thread=False).wall for n in runs]

@@ -15,6 +15,7 @@ import polars as pl
 from scipy.optimize import minimize_scalar
 
 import scoreline as sl
+from benchmarks import process_shape
 from benchmarks.harness import data
 from benchmarks.leagues import START, TOP, files
 from scoreline.models.blend.quotes import shaped
@@ -78,6 +79,7 @@ def _write(learned: Parameters, present_lead: float) -> None:
     SHIPPED.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
     shipped.cache_clear()
     effects.effects.cache_clear()
+    process_shape.write()
 
 
 def _json(value: object) -> str:

@@ -1,13 +1,17 @@
 import os
+import pkgutil
 import subprocess
 import sys
+from importlib import import_module
 from types import ModuleType
 
 import numpy as np
 import pytest
+from numba.extending import is_jitted
 
+import scoreline as sl
 from scoreline.compiled import cache, internals, kernel
-from scoreline.compiled.fingerprint import fingerprint
+from scoreline.compiled.fingerprint import _names, fingerprint
 
 INNER = "from scoreline.compiled import inner\n@inner\ndef rate():\n    return {}\n"
 OUTER = """
@@ -54,8 +58,31 @@ def was_cached():
 
 def test_the_cache_skips_the_compiler_until_a_called_loop_changes(script):
     assert script(2) == [b"6.0", b"False", b"True"]
-    assert script(2) == [b"6.0", b"True", b"False" if internals.NO_ARRAYS else b"True"]
+    assert script(2) == [b"6.0", b"True", b"False" if internals.OPTIONS else b"True"]
     assert script(5)[:2] == [b"15.0", b"False"]
+
+
+def test_no_kernel_calls_another():
+    """A kernel that comes from the cache lacks what another would need to link it."""
+    names = [found.name for found in pkgutil.walk_packages(sl.__path__, "scoreline.")]
+    found = {id(v): v for name in names for v in vars(import_module(name)).values()}
+    kernels = [value for value in found.values() if is_kernel(value)]
+    assert len(kernels) > 50
+    assert [(k, other) for k in kernels for other in reached(k) if is_kernel(other)] == []
+
+
+def is_kernel(value):
+    return is_jitted(value) and value.targetoptions.get("nogil")
+
+
+def reached(function):
+    function = getattr(function, "py_func", function)
+    for name in _names(function.__code__):
+        value = function.__globals__.get(name)
+        if is_jitted(value) or getattr(value, "__module__", "").startswith("scoreline"):
+            yield value
+            if hasattr(value, "__code__"):
+                yield from reached(value)
 
 
 def test_an_unknown_numba_is_cached_without_shortcuts(script):

@@ -18,8 +18,10 @@ def script() -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         from scoreline.cli import main
+        from scoreline.cli.compiling import compiling_ahead
 
-        return main()
+        with compiling_ahead(sys.argv[1] if sys.argv[1:] else None):
+            return main()
     except KeyboardInterrupt:
         return 130
     finally:

@@ -36,3 +36,13 @@ def test_an_unknown_suite_is_refused_with_the_choices():
     assert done.returncode == 2
     assert "fitting" in done.stderr
     assert "harness" not in done.stderr
+
+
+def test_the_shipped_table_of_the_process_is_that_of_its_parameters():
+    script = """
+import numpy as np
+from benchmarks.process_shape import factors, tabulate
+np.testing.assert_allclose(factors(), tabulate(), rtol=1e-5)
+"""
+    done = python("-c", script)
+    assert done.returncode == 0, done.stderr

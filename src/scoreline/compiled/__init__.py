@@ -1,4 +1,8 @@
-"""The one way that loops are compiled: cached on disk, and free of the interpreter lock."""
+"""The one way that loops are compiled: cached on disk, and free of the interpreter lock.
+
+Compiled code makes no arrays, and a kernel calls no other kernel. So it is quicker to compile, to
+load and to call. For a step that Python calls too, write `name = kernel(step)`.
+"""
 
 import logging
 from collections.abc import Callable
@@ -17,26 +21,22 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}, **internals.OPTIONS}
 
 
-def inner(function: F) -> F:
-    """A step of a kernel. It makes no array, and compiles more quickly."""
-    return cast(F, register_jitable(**_OPTIONS, **internals.NO_ARRAYS)(function))
-
-
-def inlined(function: F) -> F:
-    """As `inner`, for a short step with many arguments, which cost more to pass than to use."""
-    options = {**_OPTIONS, **internals.NO_ARRAYS, "forceinline": True}
-    return cast(F, register_jitable(**options)(function))
-
-
 def kernel(function: F) -> F:
     """Compile a loop on first use."""
-    makes = {"empty", "zeros", "copy"} & set(function.__code__.co_names)
-    dispatcher = numba.njit(
-        function, nogil=True, **_OPTIONS, **({} if makes else internals.NO_ARRAYS)
-    )
+    dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
     if is_jitted(dispatcher):  # it is not under NUMBA_DISABLE_JIT
         internals.attach(dispatcher, KernelCache(function))
     return cast(F, dispatcher)
+
+
+def inner(function: F) -> F:
+    """A step of a kernel. Called from Python, it is not compiled."""
+    return cast(F, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: F) -> F:
+    """A step that is written into its caller. That pays if it has one caller, and calls others."""
+    return cast(F, numba.njit(function, inline="always", **_OPTIONS))
 
 
 class _FirstRunNotice(event.Listener):  # type: ignore[misc]
@@ -46,14 +46,17 @@ class _FirstRunNotice(event.Listener):  # type: ignore[misc]
         function = compilation.data["dispatcher"].py_func
         if not self.said and function.__module__.startswith("scoreline"):
             self.said = True
-            when = (
-                "on the first run only."
-                if is_writable(function)
-                else "on every run until NUMBA_CACHE_DIR names a folder that you can write."
+            log, start = (
+                logging.getLogger(__name__),
+                "Compiling for this machine. It takes some seconds,",
             )
-            logging.getLogger("scoreline").info(
-                "Compiling for this machine. It takes some seconds, %s", when
-            )
+            if is_writable(function):
+                log.info("%s on the first run only.", start)
+            else:
+                log.warning(
+                    "%s on every run until NUMBA_CACHE_DIR names a folder that you can write.",
+                    start,
+                )
 
     def on_end(self, compilation: Any) -> None:
         """Numba's listeners must have this method."""

@@ -5,7 +5,6 @@ shortcuts that could crash instead are taken only on the releases in `_TESTED`.
 """
 
 import pickle
-from functools import cache
 from typing import Any
 
 import numba
@@ -13,8 +12,7 @@ import numba
 _TESTED = [(0, 68)]
 _KNOWN = tuple(numba.version_info.short) in _TESTED
 
-OPTIONS = {"no_cfunc_wrapper": True} if _KNOWN else {}
-NO_ARRAYS = {"_nrt": False} if _KNOWN else {}
+OPTIONS = {"no_cfunc_wrapper": True, "_nrt": False} if _KNOWN else {}
 
 
 def attach(dispatcher: Any, disk: Any) -> None:
@@ -37,7 +35,7 @@ def dump(result: Any) -> bytes | None:
     if result.library.has_dynamic_globals:
         return None
     parts = result._reduce()
-    if _KNOWN and not result.fndesc.modname.endswith("growth"):
+    if _KNOWN:
         # An environment with no constants is never read, but to load it imports Numba's library.
         used = tuple(one for one in parts[-1] if one.consts)
         # The bitcode is slow to parse, and is for other kernels to call this one, which none does.
@@ -51,18 +49,6 @@ def load(data: bytes, context: Any) -> Any:
     from numba.core.compiler import CompileResult
 
     # A refresh loads the compiler and SciPy, which is half of a `predict` process's time.
-    if _KNOWN:
-        _register_runtime()
-    else:
+    if not _KNOWN:
         context.refresh()
     return CompileResult._rebuild(context, *pickle.loads(data))
-
-
-@cache
-def _register_runtime() -> None:
-    """Tell the linker where the C functions are that compiled loops call to manage arrays."""
-    from llvmlite.binding import add_symbol
-    from numba.core.runtime import _nrt_python
-
-    for name, address in _nrt_python.c_helpers.items():
-        add_symbol(name if name.startswith("_") else f"NRT_{name}", address)

@@ -3,7 +3,7 @@
 from math import isnan
 
 from scoreline.arrays import Floats, Ints
-from scoreline.compiled import inner, kernel
+from scoreline.compiled import inlined, inner, kernel
 from scoreline.models.dynamic.innovation import add_counts
 from scoreline.models.dynamic.measurement import base_of, expect
 from scoreline.models.dynamic.motivation import open_season, tally, weigh_motives
@@ -125,7 +125,7 @@ def _describe(
         out.motives[j] = step.motives[j]
 
 
-@inner
+@inlined
 def _advance(
     pair: Records,
     steps: Records,
@@ -150,7 +150,7 @@ def _advance(
         move_team(step, pair[side], pair[1 - side].team, teams, pools, seated, cov)
 
 
-@inner
+@inlined
 def _record(
     pair: Records,
     evidence: Records,

@@ -3,7 +3,7 @@
 from math import cosh, exp, log, tanh
 
 from scoreline.arrays import Floats
-from scoreline.compiled import inner
+from scoreline.compiled import inlined, inner
 from scoreline.models.dynamic.records import (
     BASE,
     LEVEL,
@@ -29,7 +29,7 @@ def loading(c: int, side: int, part: int, at_home: float) -> float:
     return at_home if part == VENUE else 1.0 - 2 * side
 
 
-@inner
+@inlined
 def expect(
     fixture: Records, pair: Records, steps: Records, pools: Records, table: Records, out: Floats
 ) -> None:

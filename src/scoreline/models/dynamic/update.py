@@ -5,7 +5,7 @@ from math import isnan
 import numpy as np
 
 from scoreline.arrays import Floats, Ints
-from scoreline.compiled import inner
+from scoreline.compiled import inlined, inner
 from scoreline.models.dynamic.innovation import count_score, price_score, reference_point
 from scoreline.models.dynamic.measurement import loading
 from scoreline.models.dynamic.records import (
@@ -25,7 +25,7 @@ from scoreline.models.dynamic.records import (
 )
 
 
-@inner
+@inlined
 def update(
     fixture: Records,
     pair: Records,

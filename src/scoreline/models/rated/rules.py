@@ -6,7 +6,7 @@ A team has a rating for home matches and one for away matches. Elo keeps the two
 from math import copysign, expm1, log, log10
 from typing import NamedTuple
 
-from scoreline.compiled import inlined
+from scoreline.compiled import inner
 
 _LN10 = log(10)
 
@@ -26,13 +26,13 @@ class Rule(NamedTuple):
     entry_gap: float  # how far under its league's mean a promoted side starts
 
 
-@inlined
+@inner
 def strength(rule: Rule, rating: float) -> float:
     """Elo points, or for pi the goal difference expected against an average side."""
     return copysign(expm1(abs(rating) * _LN10 / 3), rating) if rule.pi else rating
 
 
-@inlined
+@inner
 def change(rule: Rule, lead: float, goal_difference: float, neutral: bool) -> float:
     """What the home side gains and the away side loses, given its lead in `strength`."""
     if rule.pi:

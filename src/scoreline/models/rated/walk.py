@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoreline.arrays import Bools, Floats, Ints
-from scoreline.compiled import inlined, kernel
+from scoreline.compiled import inlined, inner, kernel
 from scoreline.models.rated.rules import Rule, change, strength
 
 # Columns of the teams' table. The first two are the ratings at home and away.
@@ -93,7 +93,7 @@ def walk(
             _record(team, table, t, c, results.league[side, i] >= 0)
 
 
-@inlined
+@inner
 def standing(team: Floats, table: Floats, t: int, league: int, c: int) -> tuple[float, float, int]:
     """A team's two ratings, allowing for its arrival in a league, and where it came from."""
     former, origin = int(team[t, LEAGUE]), SETTLED
@@ -135,7 +135,7 @@ def _view(rule: Rule, team: Floats, table: Floats, matches: Matches, i: int, out
     return lead
 
 
-@inlined
+@inner
 def _own_competition(team: Floats, t: int) -> int:
     return int(team[t, LEAGUE] if team[t, LEAGUE] >= 0 else team[t, LAST])
 
