@@ -26,38 +26,6 @@ def mix(lane: Any, key: Any) -> Any:
     return u(x ^ (x >> u(16)))
 
 
-@inner
-def _node(terms: Any, run: Any, last: Any) -> Any:
-    """A run's node along one side of the lattice, from a log rate and three rows of errors."""
-    rate, attack, defence, ground = terms
-    place = rate + attack[run] + defence[run] + ground[run]
-    place = place if place > 0 else np.float32(0)
-    return np.uint32(np.int32(place if place < last else last))
-
-
-@inner
-def _sample(home_terms: Any, away_terms: Any, key: Any, room: Any, out: Any) -> None:
-    """A score for each run. Only the middle loop is scalar.
-
-    `room` holds two rows of scratch space, the runs' seeds, and the lattice's table and size.
-    """
-    index, chance, lanes, table, size = room
-    u, f = np.uint32, np.float32
-    x_most, y_most, row, width = f(size[0] - 1), f(size[1] - 1), u(size[1]), u(size[2])
-    mask = u(width - u(1))
-    for r in range(len(out)):
-        i, j = _node(home_terms, r, x_most), _node(away_terms, r, y_most)
-        chance[r] = draw = mix(lanes[r], key)
-        home, away = u(u(draw >> u(6)) & mask), u(draw & mask)
-        index[r] = u(u(u(u(u(i * row) + j) * width) + home) * width) + away
-    for r in range(len(out)):
-        index[r] = table[index[r]]
-    own = u(mask << u(6) | mask)
-    for r in range(len(out)):
-        kept = u(chance[r] | u(4095)) < u(index[r] & u(0xFFFFF000))
-        out[r] = chance[r] & own if kept else index[r] & u(4095)
-
-
 @kernel
 def fill_normals(quantiles: Any, lanes: Any, keys: Any, bits: Any, out: Any) -> None:
     """Two standard normals for each key and run, from a table of 2¹³ quantiles."""
@@ -104,25 +72,44 @@ def fill_strengths(
 def play(
     rates: Any, plan: Any, strengths: Any, ground: Any, keys: Any, room: Any, scores: Any
 ) -> None:
-    """Score each fixture. The rows of `plan` are its home team, away team, neutral and period."""
-    teams = strengths.shape[1] // 2
+    """Score each fixture. The rows of `plan` are its home team, away team, neutral and period.
+
+    `room` holds two rows of scratch space, the runs' seeds, and the lattice's table and size.
+    """
+    (index, chance, lanes, table, size), u, f = room, np.uint32, np.float32
+    x_most, y_most, row, width = f(size[0] - 1), f(size[1] - 1), u(size[1]), u(size[2])
+    teams, mask = strengths.shape[1] // 2, u(width - u(1))
+    own, away_ground = u(mask << u(6) | mask), ground[2]
     for m in range(len(scores)):
-        home, away, now = plan[0, m], plan[1, m], strengths[plan[3, m]]
-        home_terms = rates[0, m], now[home], now[teams + away], ground[plan[2, m]]
-        away_terms = rates[1, m], now[away], now[teams + home], ground[2]
-        _sample(home_terms, away_terms, keys[m], room, scores[m])
+        now, home_ground, key, out = strengths[plan[3, m]], ground[plan[2, m]], keys[m], scores[m]
+        home_rate, home_attack, home_defence = rates[0, m], now[plan[0, m]], now[teams + plan[0, m]]
+        away_rate, away_attack, away_defence = rates[1, m], now[plan[1, m]], now[teams + plan[1, m]]
+        for r in range(len(out)):
+            i = _node(home_rate + home_attack[r] + away_defence[r] + home_ground[r], x_most)
+            j = _node(away_rate + away_attack[r] + home_defence[r] + away_ground[r], y_most)
+            chance[r] = draw = mix(lanes[r], key)
+            home, away = u(u(draw >> u(6)) & mask), u(draw & mask)
+            index[r] = u(u(u(u(u(i * row) + j) * width) + home) * width) + away
+        for r in range(len(out)):  # apart, so that the loops on either side vectorise
+            index[r] = table[index[r]]
+        for r in range(len(out)):
+            kept = u(chance[r] | u(4095)) < u(index[r] & u(0xFFFFF000))
+            out[r] = chance[r] & own if kept else index[r] & u(4095)
+
+
+@inner
+def _node(place: Any, last: Any) -> Any:
+    above = place if place > 0 else np.float32(0)
+    return np.uint32(np.int32(above if above < last else last))
 
 
 @kernel
-def meet(
-    rates: Any, teams: Any, strengths: Any, ground: Any, key: Any, room: Any, own: Any, scores: Any
-) -> None:
-    """Score a match whose teams differ from run to run. `own` is room for each run's terms."""
-    count, zero = np.uint32(len(strengths) // 2), np.float32(0)
+def pair_off(rates: Any, teams: Any, strengths: Any, ground: Any, pair: Any, own: Any) -> None:
+    """Copy each run's two teams to the strengths and ground of a league of two, with the rates."""
+    count = np.uint32(len(strengths) // 2)
     for r in range(teams.shape[1]):
         home, away, neutral = teams[0, r], teams[1, r], teams[2, r]
-        own[0, r] = rates[0, neutral, home, away] + strengths[home, r]
-        own[1, r] = rates[1, neutral, home, away] + strengths[away, r]
-        own[2, r], own[3, r] = strengths[count + away, r], strengths[count + home, r]
-        own[4, r] = ground[neutral, r]
-    _sample((zero, own[0], own[2], own[4]), (zero, own[1], own[3], ground[2]), key, room, scores)
+        pair[0, r] = rates[0, neutral, home, away] + strengths[home, r]
+        pair[1, r] = rates[1, neutral, home, away] + strengths[away, r]
+        pair[2, r], pair[3, r] = strengths[count + home, r], strengths[count + away, r]
+        own[0, r], own[2, r] = ground[neutral, r], ground[2, r]

@@ -22,6 +22,7 @@ from scoreline.simulation.lattice import STEP, Lattice
 
 EXTRA_TIME = log(1 / 3)
 _PERIOD_DAYS = 100  # days for which a drifting strength is held
+_PAIR_PLAN = np.array([[0], [1], [0], [0]])  # team 0 at home to team 1
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -79,7 +80,6 @@ class MatchSampler:
         self.tie_rates = np.zeros((2, 2, count, count), dtype=np.float32)
         at = neutral[listed:].astype(int), *sides[:, listed:]
         self.tie_rates[:, at[0], at[1], at[2]] = placed[:, listed:]
-        self.extra_time_rates = self.tie_rates + np.float32(EXTRA_TIME / STEP)
 
         self.weights = np.cumsum(errors.weights)
         self.means = (errors.means / STEP).astype(np.float32)
@@ -124,23 +124,24 @@ class Block:
 
     def play(self, rows: slice = slice(None)) -> Scores:
         """Scores [fixture, run]."""
-        rates, plan = (
-            np.ascontiguousarray(x[:, rows]) for x in (self.sampler.rates, self.sampler.plan)
-        )
-        scores = np.empty((plan.shape[1], self.runs), dtype=np.uint16)
-        loops.play(
-            rates, plan, self.strengths, self.ground, self.keys(len(scores)), self._room, scores
-        )
-        return scores
+        rates, plan = self.sampler.rates[:, rows].copy(), self.sampler.plan[:, rows].copy()
+        return self._scores(rates, plan, self.strengths, self.ground)
 
     def meet(self, home: Ints, away: Ints, neutral: Bools, extra_time: bool = False) -> Ints:
         """Goals (2, runs) of a match whose teams differ from run to run."""
         teams = np.array([home, away, neutral], dtype=np.uint32)
-        rates = self.sampler.extra_time_rates if extra_time else self.sampler.tie_rates
-        scores = np.empty(self.runs, dtype=np.uint16)
-        own, key = np.empty((5, self.runs), dtype=np.float32), self.keys(1)[0]
-        loops.meet(rates, teams, self.strengths[-1], self.ground, key, self._room, own, scores)
+        pair, ground = np.empty((1, 4, self.runs), dtype=np.float32), np.empty_like(self.ground)
+        loops.pair_off(
+            self.sampler.tie_rates, teams, self.strengths[-1], self.ground, pair[0], ground
+        )
+        shift = np.full((2, 1), extra_time * EXTRA_TIME / STEP, dtype=np.float32)
+        [scores] = self._scores(shift, _PAIR_PLAN, pair, ground)
         return np.array([scores >> 6, scores & 63], dtype=np.int16)
+
+    def _scores(self, rates: Any, plan: Ints, strengths: Any, ground: Any) -> Scores:
+        scores = np.empty((plan.shape[1], self.runs), dtype=np.uint16)
+        loops.play(rates, plan, strengths, ground, self.keys(len(scores)), self._room, scores)
+        return scores
 
 
 def _with_newcomers(fit: Fit, teams: list[str], competition: str) -> tuple[Fit, dict[str, str]]:
