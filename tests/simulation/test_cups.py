@@ -377,3 +377,8 @@ def test_the_stakes_of_a_host_that_is_listed_second_keep_that_order(tmp_path):
     stakes = sl.simulate_tournament(sl.Elo().fit(history), history, file, runs=500).stakes()
     found = stakes.filter(outcome="win_group").select("home", "away", "team", "if_home", "if_away")
     assert found.rows() == [("Ash", "Elm", "Ash", 1, 0), ("Ash", "Elm", "Elm", 0, 1)]
+
+
+def test_a_leagues_rules_are_refused_for_a_cup_and_not_ignored(uefa):
+    with pytest.raises(sl.SettingError, match="is a cup"):
+        sl.importance(sl.Elo().fit(uefa), uefa, competition="Champions League", rules="mine.toml")

@@ -65,7 +65,7 @@ def importance(
     check_range("days", days, 0, inf, above=True)
     outlook: Simulated
     asked: dict[str, Any] = {"runs": runs, "seed": seed, "season": season, "stakes": days}
-    if cup := cup_asked(history, competition):
+    if cup := cup_asked(history, competition, rules):
         outlook = simulate_tournament(fit, history, cup, **asked)
     else:
         outlook = simulate_season(fit, history, competition=competition, rules=rules, **asked)

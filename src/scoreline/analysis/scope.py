@@ -5,6 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from scoreline.analysis.tournaments import current_tournament
+from scoreline.errors import SettingError
 from scoreline.history import History
 from scoreline.history.lookup import check_history, competition_named
 from scoreline.history.regions import region_of
@@ -52,7 +53,9 @@ def leagues_in(history: History) -> list[str]:
     return [name for name in order["competition"] if not format_of(name)]
 
 
-def cup_asked(history: History, competition: str | None) -> Tournament | None:
+def cup_asked(
+    history: History, competition: str | None, rules: Rules | RulesFiles
+) -> Tournament | None:
     """The tournament that a question is about: the one named, or that of data without a league."""
     check_history(history)
     leagues = leagues_in(history)
@@ -60,4 +63,10 @@ def cup_asked(history: History, competition: str | None) -> Tournament | None:
         competition = competition_named(history, competition)
     if leagues and competition in (None, *leagues):
         return None
-    return current_tournament(history, competition)
+    cup = current_tournament(history, competition)
+    if rules:
+        raise SettingError(
+            f"These rules are for a league, and {cup.name} is a cup. Name a league with "
+            "--competition, or give a cup's rules to `scoreline tournament`."
+        )
+    return cup

@@ -49,7 +49,8 @@ class Given:
 
         books = typed_books(self.odds or (), self.total, self.handicap, "decimal")
         lined = {book.market: (book.line, *book.prices) for book in books if book.line is not None}
-        return market_forecast(self.odds and books[0].prices, **lined)
+        total, handicap = lined.get("total"), lined.get("handicap")
+        return market_forecast(self.odds and books[0].prices, total=total, handicap=handicap)
 
 
 @Parameter(name="*", group="In play")

@@ -48,7 +48,7 @@ def run(
         writable(output)
     loaded = fitting.loaded(data, paths)
     shown: dict[str, Any] = {"days": days, "title": title, "source": source}
-    if cup := cup_asked(*loaded):
+    if cup := cup_asked(*loaded, league.rules):
         given = fitting.fitted(loaded.history), loaded.history
         outlook = simulate_tournament(
             *given, cup, season=league.season, stakes=days, **vars(sampling)
