@@ -178,7 +178,7 @@ class Bracket:
                     one, other = self.reached.take(first) > k, self.reached.take(second) > k
                     wins = np.where(one != other, one, wins)
                     facts[tie] |= one != other
-                winners[tie] = np.where(wins, first, second)
+                winners[tie] = second + wins * (first - second)  # quicker than np.where
             yield Played(seated, winners, facts)
             seated = winners
 
@@ -199,7 +199,7 @@ class Bracket:
             one, other = home.take(first), home.take(second)
             return other & ~one, one == other
         if stage.host == "drawn":
-            turn = block.keys(block.runs) >> 31 > 0
+            turn = block.toss()
         elif stage.host == "higher":
             run = np.arange(block.runs)
             turn = merit[second, run] > merit[first, run]

@@ -116,7 +116,7 @@ class Knockout:
             lead, away, fact = lead + first[1] - first[0], away + first[1], fact & real
         counts_away = rules.away_goals and rules.legs == 2
         if counts_away:
-            lead = np.where(lead == 0, away, lead)
+            lead = lead + (lead == 0) * away
         if rules.level == "higher" or (rules.level == "more_points" and ahead is not None):
             lead = lead + (
                 (lead == 0) & (True if ahead is None or rules.level == "higher" else ahead)
@@ -130,10 +130,9 @@ class Knockout:
             if rules.level != "penalties":
                 extra = block.meet(upper, lower, neutral, extra_time=True)
                 gained = 2 * (extra[0] - extra[1]) - (counts_away & (extra[1] > 0))
-                lead = np.where(level & ~fact, gained, lead)
+                lead = lead + (level & ~fact) * gained
             by_place = rules.level == "extra_time_then_higher"
-            toss = 1 if by_place else block.keys(block.runs) >> 31
-            lead = np.where(lead == 0, toss, lead)
+            lead = lead + ((lead == 0) & (by_place or block.toss()))
             fact = fact & (~level | by_place)
         return lead > 0, fact
 
@@ -146,7 +145,7 @@ class Knockout:
         for game, real in enumerate(self.games[: rules.best_of, upper, lower]):
             home, away = (lower, upper) if game % 2 else (upper, lower)
             wins = unplayed.decide(block, single, home, away, neutral)[0] ^ bool(game % 2)
-            wins = np.where(real == _DRAWN, block.keys(block.runs) >> 31 > 0, wins)
+            wins = np.where(real == _DRAWN, block.toss(), wins)
             won += np.where(real >= 0, real == upper, wins)
             sure += np.array([real == upper, real == lower])
         # The last match is played only if the sides are level, so its result decides.

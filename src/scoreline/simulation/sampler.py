@@ -122,6 +122,10 @@ class Block:
     def keys(self, count: int) -> Any:
         return self.rng.bit_generator.random_raw(count // 2 + 1).view(np.uint32)[:count]
 
+    def toss(self) -> Bools:
+        """A fair coin for each run."""
+        return np.asarray(self.keys(self.runs) >= 1 << 31)
+
     def play(self, rows: slice = slice(None)) -> Scores:
         """Scores [fixture, run]."""
         rates, plan = self.sampler.rates[:, rows].copy(), self.sampler.plan[:, rows].copy()
