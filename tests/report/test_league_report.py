@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import scoreline as sl
-from scoreline.display import whole_percent
+from scoreline.display.figures import whole_percent
 from scoreline.models.registry import model_names
 
 SIX = ["Ash", "Beech", "Cedar", "Elm", "Fir", "Oak"]

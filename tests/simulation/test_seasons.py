@@ -9,7 +9,7 @@ import pytest
 from leagues import england, round_robin, table
 
 import scoreline as sl
-from scoreline.display import worded
+from scoreline.display.figures import worded
 from scoreline.models.registry import build_model, model_names
 
 

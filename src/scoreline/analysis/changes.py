@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from scoreline.analysis.request import Request
-from scoreline.display import notebook_table
+from scoreline.display.notebook import notebook_table
 from scoreline.errors import SettingError
 from scoreline.history import History
 from scoreline.history.moments import When, to_moment

@@ -23,7 +23,7 @@ from scoreline.betting.backtest import BetBacktest
 from scoreline.betting.moments import present
 from scoreline.betting.plans import Plan, exploratory, load_plan
 from scoreline.betting.significance import Mean
-from scoreline.display import notebook_table
+from scoreline.display.notebook import notebook_table
 from scoreline.errors import ConvergenceError, DataError, SettingError
 from scoreline.evaluation.scorecard import Backtest
 from scoreline.evaluation.trials import Where

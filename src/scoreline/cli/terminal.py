@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from scoreline.display import printable
+from scoreline.display.figures import printable
 
 
 def note(*lines: str) -> None:

@@ -10,7 +10,7 @@ import polars as pl
 
 from scoreline import scoring
 from scoreline.arrays import Floats, Ints
-from scoreline.display import notebook_table
+from scoreline.display.notebook import notebook_table
 from scoreline.errors import SettingError
 from scoreline.evaluation import baselines
 from scoreline.evaluation.adapters import PROBABILITIES, OutcomesOnly

@@ -191,7 +191,7 @@ class Forecast(TimedGrids):
         return f"Forecast of {matches} ({', '.join(about)})\n{self[:10].to_frame()}"
 
     def _repr_html_(self) -> str:
-        from scoreline.display import MOST_ROWS, notebook_table
+        from scoreline.display.notebook import MOST_ROWS, notebook_table
 
         hidden = r"^(competition|.*newcomer|p_score_.|score_[23]|p_over.*|p_both.*)$"
         frame = self[:MOST_ROWS].to_frame().select(pl.exclude(hidden))

@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Floats, Ints
-from scoreline.display import notebook_table
+from scoreline.display.notebook import notebook_table
 from scoreline.errors import DataError, SettingError, check_range
 from scoreline.forecast import Forecast
 from scoreline.history import History, Results

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from scoreline import display
 from scoreline.analysis.notes import for_readers
+from scoreline.display import figures
 from scoreline.display.columns import as_column
 from scoreline.files import replacing
 from scoreline.report import shown, tables
@@ -148,7 +148,7 @@ def _plotted(name: str, *arguments: Any, most: int = 5) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    return display.one_line(value) if type(value) is str else value
+    return figures.one_line(value) if type(value) is str else value
 
 
 @cache
@@ -176,15 +176,15 @@ def _environment() -> "Environment":
     environment.filters |= {
         "as_column": as_column,
         "for_readers": for_readers,
-        "ordinal": display.ordinal,
+        "ordinal": figures.ordinal,
         "sections": _sections,
         "slug": _slug,
-        "signed": display.signed(2),
+        "signed": figures.signed(2),
         "day": day,
-        "figure": display.formatted,
-        "handicap": display.handicap,
-        "heading": display.heading,
-        "odds": display.odds,
-        "percent": display.whole_percent,
+        "figure": figures.formatted,
+        "handicap": figures.handicap,
+        "heading": figures.heading,
+        "odds": figures.odds,
+        "percent": figures.whole_percent,
     }
     return environment

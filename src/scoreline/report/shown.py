@@ -7,7 +7,7 @@ import polars as pl
 
 from scoreline.analysis.explanation import FIGURES
 from scoreline.arrays import Floats
-from scoreline.display import (
+from scoreline.display.figures import (
     chance_texts,
     formatted,
     percent,

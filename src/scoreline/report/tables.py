@@ -10,7 +10,8 @@ import polars as pl
 from markupsafe import Markup, escape
 from numpy.typing import ArrayLike
 
-from scoreline.display import Cells, cells, one_line, ordinal
+from scoreline.display.columns import Cells, cells
+from scoreline.display.figures import one_line, ordinal
 from scoreline.report.links import Links
 
 # Pixels, in the widest of the usual fonts.

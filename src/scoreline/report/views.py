@@ -9,7 +9,7 @@ from scoreline.analysis.fixtures import MATCH
 from scoreline.analysis.league import League
 from scoreline.analysis.matches import Previews
 from scoreline.analysis.timeline import PAST_RUNS
-from scoreline.display import chance_columns, chance_texts, heading, whole_percent
+from scoreline.display.figures import chance_columns, chance_texts, heading, whole_percent
 from scoreline.report.shown import parts_shown, positions_shown, scores_shown, shades
 
 View = dict[str, Any]

@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Bools, Floats, Ints
-from scoreline.display import chance_columns, notebook_table
+from scoreline.display.figures import chance_columns
+from scoreline.display.notebook import notebook_table
 from scoreline.markets import OUTCOMES
 
 

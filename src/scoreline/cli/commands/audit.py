@@ -2,7 +2,7 @@ from scoreline.cli.betting import Terms
 from scoreline.cli.options import Data, Paths
 from scoreline.cli.output import Output
 from scoreline.cli.terminal import progress
-from scoreline.display import printable
+from scoreline.display.figures import printable
 
 
 def run(

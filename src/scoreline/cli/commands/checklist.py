@@ -3,7 +3,7 @@ from scoreline.cli.options import Data, Paths
 from scoreline.cli.output import Output
 from scoreline.cli.pages import page_and_table, publish
 from scoreline.cli.terminal import note, progress
-from scoreline.display import printable
+from scoreline.display.figures import printable
 
 
 def run(

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Bools, Floats
-from scoreline.display import notebook_table
+from scoreline.display.notebook import notebook_table
 from scoreline.errors import SettingError
 from scoreline.forecast import Forecast
 from scoreline.history.counts import in_words, no_count

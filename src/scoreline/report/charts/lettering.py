@@ -11,7 +11,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from scoreline.arrays import Bools, Floats
-from scoreline.display import one_line
+from scoreline.display.figures import one_line
 
 # It comes with Matplotlib, and is wider than the fonts that browsers use in its place.
 FONT = "DejaVu Sans"

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from scoreline.analysis.markets import score_chances
 from scoreline.analysis.matches import MOST_FIXTURES
 from scoreline.arrays import Floats
-from scoreline.display import whole_percent
+from scoreline.display.figures import whole_percent
 from scoreline.errors import SettingError
 from scoreline.forecast import Forecast
 from scoreline.report.charts.canvas import BLUE, FAINT, INK, MUTED, Chart, canvas, caption, write

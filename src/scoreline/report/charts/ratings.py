@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from matplotlib.collections import LineCollection, PolyCollection
 
-from scoreline.display import signed
+from scoreline.display.figures import signed
 from scoreline.errors import SettingError
 from scoreline.report.charts.canvas import (
     BLUE,

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from scoreline.analysis.comparison import Comparison
-from scoreline.display import heading
+from scoreline.display.figures import heading
 from scoreline.errors import SettingError
 from scoreline.evaluation.baselines import BASE_RATES
 from scoreline.report.charts.canvas import (

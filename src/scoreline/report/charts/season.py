@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from scoreline.display import heading, whole_percent
+from scoreline.display.figures import heading, whole_percent
 from scoreline.errors import SettingError
 from scoreline.report.charts.canvas import (
     BLUE,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from scoreline.display import printable
+from scoreline.display.figures import printable
 from scoreline.report.text.tables import render
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from scoreline.analysis.markets import price_tables
-from scoreline.display import odds
+from scoreline.display.figures import odds
 from scoreline.forecast.price_list import HANDICAP
 from scoreline.history.counts import GOALS, in_words, usual_lines
 from scoreline.report.text.tables import render

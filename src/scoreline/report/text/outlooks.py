@@ -4,7 +4,7 @@ from functools import partial
 
 import polars as pl
 
-from scoreline.display import chance_columns, chance_texts, printable, worded
+from scoreline.display.figures import chance_columns, chance_texts, printable, worded
 from scoreline.report.shown import KEYS, points_shown, positions_shown
 from scoreline.report.text.tables import render
 from scoreline.simulation.outlook import Outlook

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from scoreline.display import printable
+from scoreline.display.figures import printable
 from scoreline.report.text.tables import render
 
 

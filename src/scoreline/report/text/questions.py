@@ -3,7 +3,7 @@
 import polars as pl
 
 from scoreline.analysis.changes import NOTICEABLE_EFFECT, Changes
-from scoreline.display import printable
+from scoreline.display.figures import printable
 from scoreline.report.shown import (
     KEYS,
     changes_shown,

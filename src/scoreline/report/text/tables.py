@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import polars as pl
 from rich.cells import cell_len
 
-from scoreline.display import Format, cells, printable
+from scoreline.display.columns import cells
+from scoreline.display.figures import Format, printable
 
 
 def render(
