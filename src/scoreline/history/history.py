@@ -120,8 +120,8 @@ class History:
     def _known(self, prices: pl.DataFrame) -> pl.DataFrame:
         if self.moment is None:
             return prices
-        known = prices.filter(pl.col("known_at") <= self.moment)
-        return known.filter(pl.col("match_id").is_in(self.matches["match_id"].implode()))
+        listed = pl.col("match_id").is_in(self.matches["match_id"].implode())
+        return prices.filter(pl.col("known_at") <= self.moment, listed)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:

@@ -37,23 +37,24 @@ def number_rows(columns: Sequence[pl.Series]) -> tuple[Ints, Ints]:
     return firsts, table[key]
 
 
-def text_codes(texts: pl.Series, distinct: pl.Series) -> Ints:
-    """Each text's position among the distinct ones, of which null may be one."""
-    if len(distinct) == 1:
-        return np.zeros(len(texts), dtype=np.uint32)
+def text_codes(texts: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct texts as first met, of which null may be one, and each text's position."""
+    if texts.null_count() in (0, len(texts)) and texts.min() == texts.max():
+        return texts.head(1), np.zeros(len(texts), dtype=np.uint32)
+    distinct = texts.unique(maintain_order=True)
     names = distinct.drop_nulls() if distinct.has_nulls() else distinct
     codes = texts.cast(pl.Enum(names)).to_physical().to_numpy()
     if distinct.has_nulls():
         blank = distinct.to_list().index(None)
         codes = np.where(np.isnan(codes), blank, codes + (codes >= blank))
-    return codes.astype(np.uint32)
+    return distinct, codes.astype(np.uint32)
 
 
 def _codes(column: pl.Series) -> tuple[Ints, int]:
     """Numbers from 0 that are equal where the values are, and a bound on them."""
     if column.dtype == pl.String:
-        names = column.unique()
-        return text_codes(column, names), len(names)
+        names, codes = text_codes(column)
+        return codes, len(names)
     if column.dtype.is_float():
         return _dense(column.to_numpy())
     numbers = (column if column.dtype.is_integer() else column.to_physical()).cast(pl.Int64)

@@ -16,7 +16,6 @@ from scoreline.sources.batch import Batch, Options
 from scoreline.sources.limits import check_columns, check_rows, check_spread
 from scoreline.sources.parsing import parse_part
 from scoreline.sources.readers import football_data
-from scoreline.sources.sheets.files import decode
 from scoreline.sources.sheets.price_codes import price_columns
 from scoreline.sources.sheets.table import Table, distinct_headers, numbered
 
@@ -27,11 +26,10 @@ def parse_alike(files: Mapping[str, bytes], options: Options) -> dict[str, Batch
     columns = {}
     for name, data in files.items():
         data = data.removeprefix(b"\xef\xbb\xbf")
-        # With no quotes, each line is a row.
-        if data.startswith(b"Div,") and b'"' not in data and b"\n" in data:
+        # The site writes ASCII. With no quotes, each line is a row.
+        if data.startswith(b"Div,") and data.isascii() and b'"' not in data and b"\n" in data:
             with suppress(DataError):
-                text = data if data.isascii() else decode(data, name).encode()
-                header, _, body = text.partition(b"\n")
+                header, _, body = data.partition(b"\n")
                 check_columns(name, header.count(b",") + 1)
                 columns[name] = _headers(header)
                 alike[header.rstrip(b",\r")][name] = body if body[-1:] == b"\n" else body + b"\n"

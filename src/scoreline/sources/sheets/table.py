@@ -87,9 +87,8 @@ class Table:
     def distinct(self, header: str) -> tuple[list[str | None], Ints]:
         """A column's distinct cells as first met, and each row's position among them."""
         if header not in self._distinct:
-            column = self[header].cast(pl.String)
-            unique = column.unique(maintain_order=True)
-            self._distinct[header] = unique.to_list(), text_codes(column, unique)
+            unique, codes = text_codes(self[header].cast(pl.String))
+            self._distinct[header] = unique.to_list(), codes
         return self._distinct[header]
 
     def each(self, header: str, parse: Callable[[str], T]) -> list[T | None]:
