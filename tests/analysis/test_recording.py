@@ -80,3 +80,15 @@ def test_the_command_leads_with_the_bets_and_records_them(run, tmp_path):
     bets, others = out.split("Other prices")
     assert code == 0 and "NO BET" not in bets and "NO BET" in others
     assert f"Added {bets.count(' BET')} bets" in notes
+
+
+def test_flat_tips_pass_through_the_rule(friday, monkeypatch):
+    monkeypatch.setattr(tips, "untested", lambda _: pl.lit(None, pl.String))
+    monkeypatch.setattr(value, "checklist", lambda _, plan, **__: Mock(go=True, plan=plan))
+    flat = sl.value(friday, plan=registered(stakes=sl.Flat(0.02))).tips
+    longest = flat["odds"].max()
+    assert flat.height > 1 and set(flat["stake"]) == {20}
+    short = registered("q", stakes=sl.Flat(0.02), rule=lambda _, offers: pl.col("odds") < longest)
+    found = sl.value(friday, plan=short)
+    assert found.tips["ref"].to_list() == flat.filter(pl.col("odds") < longest)["ref"].to_list()
+    assert "refused by the rule" in found.rows["reason"]

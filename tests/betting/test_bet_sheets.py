@@ -249,3 +249,18 @@ def test_a_long_record_reads_the_same_from_its_blocks(imported):
         assert db.execute("DELETE FROM bet_blocks").rowcount == 1
     assert_frame_equal(quick, bets.settled(HISTORY).bets)
     assert quick["profit"].sum() == pytest.approx(1000 * 8 - 7)
+
+
+@pytest.mark.parametrize(
+    ("headers", "cells", "outcome", "profit"),
+    [
+        ("Result,Returns", "Lost,18", "lost", -10),  # the return that was possible
+        ("Result,Returns", "Cashed out,14", "cashed out", 4),
+        ("Profit", "-10", "lost", -10),
+        ("Profit", "3", "cashed out", 3),
+        ("Result,Profit", ",-10", "won", 8),  # a formula's loss, beside no result
+    ],
+)
+def test_a_return_or_a_profit_settles_a_bet(imported, headers, cells, outcome, profit):
+    imported(f"Date,Match,Bet,Odds,Stake,{headers}\n{GOOD.rstrip().rstrip(',')},{cells}\n")
+    assert settled("outcome", "profit") == [(outcome, pytest.approx(profit))]

@@ -114,8 +114,9 @@ def _role(table: Table, header: str) -> str | None:
     key, words = re.sub(r"[\W_]", "", header_key(text)), readings(text)[0]
     plain = not (words.unknown or words.numbers or words.bookmaker)
     role = KEYS.get(key, _TAGS.get(words.tags) if plain else None)
-    if not cells:
-        return role if role in ("selection", "odds", "stake", "date", "match_date") else ""
+    if not cells:  # an empty column of results says that the bets are open, whatever their profit
+        needed = ("selection", "odds", "stake", "date", "match_date", "result")
+        return role if role in needed else ""
     ways = _WAYS if role in ("market", "selection") else {"back", "lay"}
     if {cell.lower() for cell in cells.counts} <= ways:
         return "lay"
