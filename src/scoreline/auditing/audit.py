@@ -52,7 +52,7 @@ class Audit:
     @property
     def passed(self) -> bool:
         """Whether every step passed."""
-        return all(finding.passed for finding in self.findings.values())
+        return not self.failed
 
     @property
     def failed(self) -> list[str]:

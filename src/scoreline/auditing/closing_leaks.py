@@ -1,7 +1,6 @@
 """Whether a model or a rule predicts the move to the close too well not to have seen it."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 
 import numpy as np
 import polars as pl
@@ -60,7 +59,7 @@ def foreseen_by_rule(evidence: Evidence) -> Iterator[Finding]:
     offers = bets.period.outcomes.filter(bets.plan.strategy.wants())
     allowed = bets.period.allowed(bets.plan.strategy, offers)
     offers = offers.with_columns(row=pl.int_range(pl.len()))
-    fair = FairBooks.at(evidence.history, offers, timedelta(days=365), others=True)
+    fair = FairBooks.at(evidence.history, offers, 24 * 365, others=True)
     then = fair.shares(offers)
     move = offers.select(pl.col("clv") - edge(pl.lit(then["won"]), pl.lit(then["lost"])))[
         "clv"

@@ -1,9 +1,12 @@
 """What an audit or a checkpoint found."""
 
 from collections.abc import Sequence
+from textwrap import fill
 from typing import NamedTuple
 
 import polars as pl
+
+INDENT = " " * 10
 
 
 class Finding(NamedTuple):
@@ -29,14 +32,11 @@ def findings_frame(findings: dict[str, Finding]) -> pl.DataFrame:
     return pl.DataFrame(rows, ["number", "name", "passed", "evidence", "next"], orient="row")
 
 
-def findings_text(frame: pl.DataFrame, width: int = 100) -> str:
-    from textwrap import fill
+def findings_text(frame: pl.DataFrame) -> str:
 
     blocks = []
     for number, name, passed, evidence, remedy in frame.iter_rows():
         texts = [evidence, *([f"Next: {remedy}"] if remedy else [])]
-        lines = [
-            fill(text, width, initial_indent=" " * 10, subsequent_indent=" " * 10) for text in texts
-        ]
+        lines = (fill(text, 100, initial_indent=INDENT, subsequent_indent=INDENT) for text in texts)
         blocks.append("\n".join([f"{number:>2}  {'pass' if passed else 'FAIL'}  {name}", *lines]))
     return "\n".join(blocks)

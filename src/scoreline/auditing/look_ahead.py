@@ -194,9 +194,5 @@ def shuffled(history: History, columns: list[str]) -> History:
     """A history with these columns' values permuted among the matches."""
     order = np.random.default_rng(0).permutation(len(history))
     matches = history.matches.with_columns(history.matches[name].gather(order) for name in columns)
-    return History(
-        matches,
-        lambda: history.prices,
-        other_quotes=lambda: history.other_quotes,
-        moment=history.moment,
-    )
+    prices, quotes = lambda: history.prices, lambda: history.other_quotes
+    return History(matches, prices, other_quotes=quotes, moment=history.moment)

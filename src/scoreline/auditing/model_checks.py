@@ -37,8 +37,9 @@ class ModelChecks:
         self.ours = pl.col("competition").is_in(evidence.leagues)
         self.before = self.history.as_of(self.plan.start)
         self.earlier = self.before.results.frame.filter(self.ours)
+        # In a blend the price may outweigh the model wholly, so the model itself is tested.
         model = evidence.model
-        model = model.model if isinstance(model, Blend) else model
+        self.unblended = model = model.model if isinstance(model, Blend) else model
         # The sharp price and users' classes need not have ratings, or any setting for decay.
         rated = is_built_in(model)
         self.model = model if is_built_in(model) else DixonColes()
@@ -174,7 +175,7 @@ class ModelChecks:
         )
 
     def expected_goals(self) -> Iterator[Finding]:
-        scores, model = self.evidence.scores, self.evidence.model
+        scores, model = self.evidence.scores, self.unblended
         results = self.history.results.frame.filter(self.ours, pl.col("date") <= self.plan.end)
         if scores is not None:
             last = scores.played.filter(pl.col("moment") == pl.col("moment").max())
@@ -186,8 +187,6 @@ class ModelChecks:
         elif isinstance(model, str) or scores is None:
             yield Finding(True, f"{have:,} matches have xG, but no model is fitted to use it.")
         else:
-            # In a blend the price may outweigh the model wholly, so the model itself is tested.
-            model = model.model if isinstance(model, Blend) else model
             blank = self.history.matches.with_columns(pl.col("home_xg", "away_xg") * None)
             sources = self.history, History(blank, lambda: self.history.prices)
             rates = [walk_forward(model, h, last, last["moment"], workers=1) for h in sources]

@@ -19,7 +19,7 @@ from scoreline.history import History
 from scoreline.odds.books import THIN
 from scoreline.odds.picks import expected_shares
 
-_LATER, _EARLIER = timedelta(hours=12), timedelta(hours=72)  # what counts as the same moment
+_LATER, _EARLIER = 12, 72  # hours: what counts as the same moment
 _OFTEN_USED = 0.2
 _FACTS = ("date", "competition", "season", "home", "away")
 
@@ -102,7 +102,7 @@ def compare(
         return
     times = pl.concat(books.frame.select("match_id", moment="known_at") for books in markets)
     asked, row = match_moments(times, history.matches.select("match_id"))
-    later = asked.with_columns(pl.col("moment") + _LATER)
+    later = asked.with_columns(pl.col("moment") + timedelta(hours=_LATER))
     sharp = FairBooks.at(history, later, _LATER + _EARLIER)
     closes = FairBooks.closing(history, asked["match_id"])
     shares = sharp.main["bookmaker"].value_counts(normalize=True).rows()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import timedelta
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -28,7 +29,12 @@ from scoreline.odds.implied import implied_forecast
 from scoreline.odds.picks import Picks, expected_shares
 
 GRID = "our grid"  # stands for a bookmaker, where no book prices a bet's own market
-_SOURCE = pl.Schema({"bookmaker": pl.String(), "known_at": MOMENT, "closing": pl.Boolean()})
+# The source of a bet that has no fair price, and of one that has it from the grid.
+_SOURCES = pl.DataFrame(
+    [(None, None, None), (GRID, None, None)],
+    {"bookmaker": pl.String, "known_at": MOMENT, "closing": pl.Boolean},
+    orient="row",
+)
 
 
 class FairBooks:
@@ -44,7 +50,7 @@ class FairBooks:
         self.history, self.key, self._choose = history, key, choose
         self.main = choose(history.prices, True)
         self._implied: tuple[Ints, Ints, Forecast] | None = None  # keys asked, keys found
-        self._markets: dict[MarketName, Books | None] = {}
+        self._books = cache(self._chosen_books)
 
     @classmethod
     def closing(cls, history: History, matches: pl.Series) -> "FairBooks":
@@ -56,10 +62,10 @@ class FairBooks:
 
     @classmethod
     def at(
-        cls, history: History, moments: pl.DataFrame, max_age: timedelta, others: bool = False
+        cls, history: History, moments: pl.DataFrame, max_age: float, others: bool = False
     ) -> "FairBooks":
-        """By `row`: a position in a frame with `match_id` and `moment`."""
-        fresh = pl.col("moment") - pl.col("known_at") <= max_age
+        """By `row`: a position in a frame with `match_id` and `moment`. `max_age` is in hours."""
+        fresh = pl.col("moment") - pl.col("known_at") <= timedelta(hours=max_age)
         return cls(history, "row", lambda all_, _: sharpest_at(all_, moments, others).filter(fresh))
 
     def grids(self, keys: Ints) -> tuple[Ints, Forecast]:
@@ -79,14 +85,12 @@ class FairBooks:
         """
         chance, quoted = np.full((2, bets.height), np.nan)
         line, keys = bets["line"].to_numpy(), bets[self.key].to_numpy()
-        sources, source = [_SOURCE.to_frame()], np.full(bets.height, -1)
+        sources, source = [_SOURCES], np.zeros(bets.height, np.int64)
         by_grid = np.zeros(bets.height, bool)
         selections, which = distinct_selections(bets)
         for name, at in group_markets(selections, which).items():
             by_grid[at] = name.of == GOALS and name not in MAIN
-            if name not in self._markets:
-                self._markets[name] = self._books(name)
-            if (books := self._markets[name]) is None:
+            if (books := self._books(name)) is None:
                 continue
             places = {selection: n for n, selection in enumerate(books.selections)}
             column = np.array([places.get(one.selection, -1) for one in selections])[which[at]]
@@ -95,8 +99,8 @@ class FairBooks:
             chance[at] = books.fair[book, column]
             quoted[at] = books.frame["line"].to_numpy()[book] * books.signs[column] + 0.0
             source[at] = book + sum(frame.height for frame in sources)
-            sources.append(books.frame.select(*_SOURCE))
-        by_grid &= source < 0
+            sources.append(books.frame.select(_SOURCES.columns))
+        by_grid &= source == 0
 
         other_line = np.isfinite(quoted) & (line != quoted)
         may_push = pushes and bets.select(MAY_PUSH).to_series().to_numpy()
@@ -121,15 +125,12 @@ class FairBooks:
             chance[far] = moved(chance[far], logit(own[other_line[at]]) - logit(at_quoted))
         won, lost = chance * at_risk, (1 - chance) * at_risk
         won, lost = np.where(bets["lay"].to_numpy(), [lost, won], [won, lost])
-        found = pl.concat(sources).select(pl.all().gather(pl.Series(source).replace(-1, None)))
-        numbers = {"line": quoted, "won": won, "lost": lost}
-        found = found.with_columns(
-            *(pl.Series(name, values, nan_to_null=True) for name, values in numbers.items()),
-            bookmaker=pl.when(pl.Series(by_grid)).then(pl.lit(GRID)).otherwise("bookmaker"),
-        )
-        return found.select(pl.when(pl.col("won").is_not_null()).then(pl.all()).name.keep())
+        source[by_grid] = 1
+        source[np.isnan(won)], quoted[np.isnan(won)] = 0, np.nan
+        numbers = pl.DataFrame({"line": quoted, "won": won, "lost": lost}, nan_to_null=True)
+        return pl.concat(sources, rechunk=True)[source].hstack(numbers)
 
-    def _books(self, name: MarketName) -> Books | None:
+    def _chosen_books(self, name: MarketName) -> Books | None:
         """The chosen books of a market, with the other lines that were quoted beside each."""
         if name in MAIN:
             return main_books(name, self.main)
@@ -147,8 +148,7 @@ class FairBooks:
 
 def sharp_forecast(history: History, asked: pl.DataFrame, max_age: float) -> tuple[Bools, Forecast]:
     """Which matches have fresh sharp books at their `moment`, and the forecast that those imply."""
-    fair = FairBooks.at(history, asked, timedelta(hours=max_age))
-    rows, forecast = fair.grids(np.arange(asked.height))
+    rows, forecast = FairBooks.at(history, asked, max_age).grids(np.arange(asked.height))
     return rows >= 0, forecast
 
 
@@ -182,7 +182,7 @@ def _grid_shares(
 def _nearest(books: pl.DataFrame, key: str, keys: Ints, lines: Floats) -> Ints:
     """For each key and line, that key's book at the nearest line, or −1."""
     held = books[key].to_numpy()
-    if not books[key].is_duplicated().any():
+    if np.bincount(held).max(initial=0) <= 1:
         return _find(held, keys)
     asked = pl.DataFrame({key: keys, "wanted": lines}).with_row_index("at")
     pairs = asked.join(books.select(key, "line").with_row_index("book"), on=key)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -84,7 +83,7 @@ class PricedOffers:
         offers that reach a positive `least_edge` without it.
         """
         asked, row = match_moments(offers, matches)
-        fair = FairBooks.at(history, asked, timedelta(hours=max_age))
+        fair = FairBooks.at(history, asked, max_age)
         keyed = offers.with_columns(row=row)
 
         def shares(some: pl.DataFrame, pushes: bool) -> Floats:

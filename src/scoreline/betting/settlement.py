@@ -83,5 +83,8 @@ def with_profit(bets: pl.DataFrame) -> pl.DataFrame:
     won, lost = (side.clip(0).sum().over(market) for side in (gross, -gross))
     refund = pl.when(gross > 0).then(fee * gross * (lost / won).clip(0, 1)).otherwise(0)
     net = profit + refund
-    charged = bets[at].select(net, gain=net / pl.col("liability"))
+    used = {*NETTED, "paper", "selection", "outcome", "commission", "liability", "profit"}
+    charged = bets.select(*used.intersection(bets.columns))[at].select(
+        net, gain=net / pl.col("liability")
+    )
     return bets.with_columns(bets[column.name].scatter(at, column) for column in charged)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import ndtri, stdtrit
 
 from scoreline.arrays import Floats, Ints
 from scoreline.errors import SettingError, check_range
@@ -26,19 +26,11 @@ class Mean(NamedTuple):
     days: int
     least: float = -inf  # what the mean cannot be below
 
-    @classmethod
-    def around(cls, mean: float, se: float, days: int, trials: int, least: float) -> "Mean":
-        half = se * float(stdtrit(days - 1, 1 - ALPHA / 2 / trials)) if days > 1 else nan
-        return cls(mean, max(mean - half, least), mean + half, se, days, least)
-
     def corrected(self, trials: int) -> "Mean":
         """Bonferroni's interval, which holds for the best of that many trials, however related."""
-        return self.around(self.mean, self.se, self.days, max(trials, 1), self.least)
-
-    @property
-    def p_value(self) -> float:
-        """Two-sided, against a mean of zero."""
-        return float(2 * stdtr(self.days - 1, -abs(self.mean) / self.se)) if self.days > 1 else nan
+        level = 1 - ALPHA / 2 / max(trials, 1)
+        half = self.se * float(stdtrit(self.days - 1, level)) if self.days > 1 else nan
+        return self._replace(low=max(self.mean - half, self.least), high=self.mean + half)
 
     @property
     def detectable(self) -> float:
@@ -66,7 +58,7 @@ def mean_by_day(
     found = clustered_mean(values, day)
     # The floor stops rounding noise in identical values from looking significant.
     se = max(found.error, _LEAST_ERROR) if found.clusters > 1 else nan
-    return Mean.around(found.mean, se, found.clusters, 1, least)
+    return Mean(found.mean, nan, nan, se, found.clusters, least).corrected(1)
 
 
 def bets_needed(edge: float, sd: float) -> int | None:

@@ -1,6 +1,7 @@
 """What the commands that add to the record of bets share."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -10,8 +11,17 @@ from scoreline.history import History
 from scoreline.history.schema import MATCHES
 from scoreline.report.text.bets import record_table
 
+if TYPE_CHECKING:
+    from scoreline.betting.ledger.bets import Bets
+
 TERMS = ("id", "date", "match", "bet", "bookmaker", "odds", "stake")
 _MOST_SHOWN = 20
+
+
+def ledger(storing: Storing) -> "Bets":
+    from scoreline.betting.ledger.bets import Bets
+
+    return Bets(storing.opened())
 
 
 def results_for(paths: tuple[str, ...], data: Data) -> Loaded:
@@ -23,9 +33,7 @@ def results_for(paths: tuple[str, ...], data: Data) -> Loaded:
 
 
 def note_recorded(numbers: Sequence[int], storing: Storing) -> None:
-    from scoreline.betting.ledger.bets import Bets
-
     if 0 < len(numbers) <= _MOST_SHOWN:
-        bets = Bets(storing.opened())
+        bets = ledger(storing)
         new = bets.recorded().filter(pl.col("id").is_in(numbers))
         note("Recorded:", record_table(new, bets.legs(), *TERMS))

@@ -3,8 +3,9 @@
 from scoreline.odds.books import book_rates, books_at, sharp_books, with_fair
 from scoreline.odds.formats import from_decimal, to_decimal
 from scoreline.odds.margin import add_margin, book_margin, remove_margin
+from scoreline.odds.market import market_forecast
 from scoreline.odds.methods import METHODS
-from scoreline.odds.rates import GoalRates, goal_rates, market_forecast
+from scoreline.odds.rates import GoalRates, goal_rates
 
 __all__ = [
     "METHODS",

@@ -1,21 +1,16 @@
 """The forecast that books imply, with the match process's shape."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
 
 from scoreline.arrays import Ints
-from scoreline.errors import SettingError
 from scoreline.families import MatchProcess
 from scoreline.forecast import Forecast
 from scoreline.history.schema import MOMENT
-from scoreline.markets.base import numbers
 from scoreline.odds.agreement import Quotes, logit, moved
 from scoreline.odds.books import book_rates
-from scoreline.odds.margin import remove_margin
 
 
 def implied_forecast(books: pl.DataFrame, by: str = "match_id") -> tuple[Ints, Forecast]:
@@ -32,33 +27,6 @@ def implied_forecast(books: pl.DataFrame, by: str = "match_id") -> tuple[Ints, F
     rates = process_rates(main, by)
     forecast = replace(_textbook(rates), family=MatchProcess())
     return rates[by].to_numpy(), _quotes(books, rates, by).imposed_on(forecast)
-
-
-def forecast_of_odds(given: Mapping[str, ArrayLike | None], method: str) -> Forecast:
-    """From each market's rows: three odds, or a line and two. A row of NaN is no book."""
-    wrong = "A result is three decimal odds. A total or handicap is a line and two decimal odds."
-    rows = {k: np.atleast_2d(numbers(v, wrong)) for k, v in given.items() if v is not None}
-    if any(part.ndim != 2 or part.shape[1] != 3 for part in rows.values()):
-        raise SettingError(wrong)
-    if len(counts := {len(part) for part in rows.values()} - {1}) > 1:
-        raise SettingError("Give each book once, or once for each match.")
-    count, books = max(counts, default=1), []
-    for market, part in rows.items():
-        part = np.broadcast_to(part, (count, 3))
-        at, lined = np.flatnonzero(~np.isnan(part).all(axis=1)), market != "1x2"
-        odds = part[at, int(lined) :]
-        for margin in (m for m in (1 / odds).sum(axis=1) - 1 if (odds > 1).all() and abs(m) > 0.4):
-            raise SettingError(
-                f"The {market} odds add up to {1 + margin:.0%}: they are not one book."
-            )
-        fair = remove_margin(odds, method)
-        line, draw = (part[at, 0], np.nan) if lined else (np.nan, fair[:, 1])
-        book = {"row": at, "market": market, "line": line, "p_1": fair[:, 0], "p_x": draw}
-        books.append(pl.DataFrame(book | {"p_2": fair[:, -1]}).fill_nan(None))
-    keys, forecast = implied_forecast(pl.concat(books), "row") if books else (np.empty(0), None)
-    if forecast is None or len(keys) < count:
-        raise SettingError("Each match needs its 1X2, or both a total and a handicap.")
-    return forecast
 
 
 def process_rates(books: pl.DataFrame, by: str) -> pl.DataFrame:

@@ -17,8 +17,8 @@ from scoreline.markets.base import FULL_TIME, PERIODS, check_market
 
 _SEVERAL = -1
 _NEGLIGIBLE = 1e-9
-# Some bets, their matches' chances [bet, state], and their shares [bet, state, won / lost].
-_Part = tuple[Ints, Floats, Floats]
+# Some bets, and for each and each state: its chance, and the shares won and lost.
+_Part = tuple[Ints, Floats, Floats, Floats]
 
 
 class Picks(NamedTuple):
@@ -92,14 +92,12 @@ def states(forecast: Forecast, picks: Picks) -> States:
     parts = []
     for period, at, some in _by_period(picks, np.where(low == high, low, _SEVERAL)[match]):
         found = _grid_states(forecast, some, period) if period else _joint_states(forecast, some)
-        parts += [(at[bets], chances, shares) for bets, chances, shares in found]
-    most = max((chances.shape[1] for _, chances, _ in parts), default=1)
-    merged = np.zeros((len(used), most))
-    won, lost = np.zeros((2, len(match), most))
-    for bets, chances, shares in parts:
-        count = chances.shape[1]
-        merged[match[bets], :count] = chances
-        won[bets, :count], lost[bets, :count] = shares[..., 0], shares[..., 1]
+        parts += [(at[bets], chances, won, lost) for bets, chances, won, lost in found]
+    most = max((part[1].shape[1] for part in parts), default=1)
+    merged, (won, lost) = np.zeros((len(used), most)), np.zeros((2, len(match), most))
+    for bets, chances, *shares in parts:
+        merged[match[bets], : chances.shape[1]] = chances
+        won[bets, : chances.shape[1]], lost[bets, : chances.shape[1]] = shares
     won[picks.lay], lost[picks.lay] = lost[picks.lay], won[picks.lay]
     return States(match, merged, won, lost)
 
@@ -138,7 +136,8 @@ def _grid_states(forecast: Forecast, picks: Picks, period: str) -> Iterator[_Par
         chances, example = np.zeros(cells.shape), np.zeros(cells.shape, np.int64)
         kind, work = picks.kind[bets], np.zeros((2, size))
         count = _merge(rows, kind, cells, codes[size], work, chances, example)
-        yield bets, chances[rows, :count], table[kind[:, None], :, example[rows, :count]]
+        cell = example[:, :count][rows] + 2 * size * kind[:, None]
+        yield bets, chances[:, :count][rows], table.take(cell), table.take(cell + size)
 
 
 def _joint_states(forecast: Forecast, picks: Picks) -> Iterator[_Part]:
@@ -149,7 +148,7 @@ def _joint_states(forecast: Forecast, picks: Picks) -> Iterator[_Part]:
         markets = [picks.markets[n] for n in picks.kind[bets]]
         if len(markets) == 1:
             (won,), (lost,) = (side[0] for side in one.shares(markets))
-            yield bets, np.array([[won, lost, 1 - won - lost]]), np.eye(3, 2)[None]
+            yield bets, np.array([[won, lost, 1 - won - lost]]), np.eye(1, 3), np.eye(1, 3, 1)
             continue
         if not all(market.settles_from_scores for market in markets):
             raise SettingError("A bet on who scores first must be the only one on its match.")
@@ -158,7 +157,7 @@ def _joint_states(forecast: Forecast, picks: Picks) -> Iterator[_Part]:
         paid = np.array([m.shares((goals[2], goals[3]), (goals[0], goals[1])) for m in markets])
         patterns, state = np.unique(paid, axis=2, return_inverse=True)
         chances = np.bincount(state.ravel(), joint[goals]) / joint[goals].sum()
-        yield bets, np.tile(chances, (len(bets), 1)), patterns.transpose(0, 2, 1)
+        yield bets, np.tile(chances, (len(bets), 1)), patterns[:, 0], patterns[:, 1]
 
 
 def _chunks(

@@ -24,7 +24,7 @@ from scoreline.files import replacing
 from scoreline.history import History
 from scoreline.history.moments import When
 from scoreline.odds.formats import checked_odds
-from scoreline.sources.batch import DateOrder
+from scoreline.sources.batch import DateOrder, Options
 from scoreline.teams import resolve
 
 if TYPE_CHECKING:
@@ -206,8 +206,8 @@ class Bets:
         """
         from scoreline.betting.ledger.sheets.importing import import_sheet
 
-        unread = [ignore] if isinstance(ignore, str) else ignore
-        return import_sheet(sheet, history, self.store, columns or {}, unread, date_order, timezone)
+        options = Options.of(columns, date_order, timezone, ignore=ignore)
+        return import_sheet(sheet, history, self.store, options)
 
     def export(self, history: History, path: str | os.PathLike[str] | None = None) -> pl.DataFrame:
         """The record as a sheet that `import_sheet` reads back.
@@ -262,7 +262,7 @@ class Bets:
         >>> bets.recorded().height
         0
         """
-        self._bet(number)
+        self._liability(number)  # refuses an unknown number
         with self.store.transaction() as db:
             storage.remove(db, number)
 
@@ -320,15 +320,13 @@ class Bets:
         >>> bets.settled(history).bets.select("outcome", "profit").rows()
         [('cashed out', 4.0)]
         """
-        stake = self._bet(number)["liability"]
+        stake = self._liability(number)
         if (outcome is None) == (profit is None):
             raise SettingError("Give the bet's outcome, or else its profit.")
-        if leg is not None and (
-            outcome is None or self.legs().filter(id=number, leg=leg).is_empty()
-        ):
-            raise SettingError(
-                f"Bet {number} has no leg {leg}." if outcome else "A leg has no profit."
-            )
+        if leg is not None and outcome is None:
+            raise SettingError("A leg has no profit.")
+        if leg is not None and self.legs().filter(id=number, leg=leg).is_empty():
+            raise SettingError(f"Bet {number} has no leg {leg}.")
         if outcome is None:
             check_range("The profit", profit, -stake, 1e15)
         typed = CASHED_OUT if outcome is None else settling.checked_outcome(outcome)
@@ -467,8 +465,8 @@ class Bets:
         with self.store.transaction() as db:
             return storage.insert(db, storage.as_tables([slip]))[0]
 
-    def _bet(self, number: int) -> dict[str, Any]:
-        found = storage.read(self.store).bets.filter(id=number).with_columns(liability=liability())
+    def _liability(self, number: int) -> float:
+        found = storage.read(self.store).bets.filter(id=number)
         if found.is_empty():
             raise SettingError(f"There is no bet number {number}.")
-        return found.row(0, named=True)
+        return float(found.select(liability()).item())

@@ -1,7 +1,7 @@
 """The store's tables of bets, legs and settlements by hand, as frames."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -92,10 +92,14 @@ def as_tables(slips: Sequence[Slip], *, imported: bool = False) -> BetTables:
             legs += [(number, n, *on, *of, odds) for n, (on, of, odds) in enumerate(slip.legs, 1)]
         bets.append((number, *match, *pick, *slip[1:]))
     names = (*Match._fields, *Selection._fields)
-    frame = _frame(bets, {name: _BETS[name] for name in ("id", *names, *Slip._fields[1:])})
+    frame = pl.DataFrame(
+        bets, {name: _BETS[name] for name in ("id", *names, *Slip._fields[1:])}, orient="row"
+    )
     return BetTables(
         frame.with_columns(at=pl.lit(database.now(), MOMENT), imported=imported).select(*_BETS),
-        _frame(legs, {name: _LEGS[name] for name in ("id", "leg", *names, "odds")}).select(*_LEGS),
+        pl.DataFrame(
+            legs, {name: _LEGS[name] for name in ("id", "leg", *names, "odds")}, orient="row"
+        ).select(*_LEGS),
         OVERRIDES.to_frame(),
     )
 
@@ -154,7 +158,9 @@ def _read(db: sqlite3.Connection, schema: pl.Schema, source: str) -> pl.DataFram
     cursor.row_factory = None
     rows = cursor.execute(f"SELECT {_names(schema)} FROM {source}").fetchall()
     plain: dict[Any, pl.DataType] = {MOMENT: _TEXT, pl.Date(): _TEXT, pl.Boolean(): pl.Int8()}
-    frame = _frame(rows, {name: plain.get(kind, kind) for name, kind in schema.items()})
+    frame = pl.DataFrame(
+        rows, {name: plain.get(kind, kind) for name, kind in schema.items()}, orient="row"
+    )
     return frame.with_columns(
         *(pl.col(n).str.to_date("%Y-%m-%d") for n, kind in schema.items() if kind == pl.Date),
         *(
@@ -163,14 +169,6 @@ def _read(db: sqlite3.Connection, schema: pl.Schema, source: str) -> pl.DataFram
             if kind == MOMENT
         ),
     ).cast(schema)
-
-
-def _frame(rows: Sequence[Sequence[Any]], schema: Mapping[str, pl.DataType]) -> pl.DataFrame:
-    columns = zip(*rows, strict=True) if rows else [()] * len(schema)
-    return pl.DataFrame(
-        pl.Series(name, values, kind)
-        for (name, kind), values in zip(schema.items(), columns, strict=True)
-    )
 
 
 def _names(columns: Iterable[str]) -> str:

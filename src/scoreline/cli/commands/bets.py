@@ -8,7 +8,7 @@ from cyclopts import App
 from scoreline.cli.betting import Terms, share
 from scoreline.cli.options import Data, Fitting, Paths, Storing
 from scoreline.cli.output import Output
-from scoreline.cli.recording import TERMS, note_recorded, results_for
+from scoreline.cli.recording import TERMS, ledger, note_recorded, results_for
 from scoreline.cli.terminal import note, progress
 from scoreline.errors import SettingError
 from scoreline.report.text.bets import record_table, record_text
@@ -31,24 +31,23 @@ def show(
     bankroll
         What you started with: 1,000 by default.
     """
-    from scoreline.betting.ledger.bets import Bets
     from scoreline.betting.record import Record
 
-    ledger = Bets(data.opened())
-    if ledger.recorded().is_empty():
+    record = ledger(data)
+    if record.recorded().is_empty():
         note("No bets are recorded. See `scoreline bets add --help`.")
-        output.emit(ledger.recorded(), lambda _: "")
+        output.emit(record.recorded(), lambda _: "")
         return
     loaded = results_for(paths, data)
 
     def table(bets: pl.DataFrame) -> str:
-        parts, legs = [], ledger.legs(loaded.history)
+        parts, legs = [], record.legs(loaded.history)
         for (paper,), part in bets.sort("paper", "id").group_by("paper", maintain_order=True):
             title = "Paper bets" if paper else "Real bets"
             parts += [title, record_table(part, legs, *_SHOWN), record_text(Record(part, bankroll))]
         return "\n\n".join(parts)
 
-    bets = loaded.shown(ledger.settled(loaded.history, bankroll=bankroll).bets)
+    bets = loaded.shown(record.settled(loaded.history, bankroll=bankroll).bets)
     if bets.is_empty():
         where = f" on {loaded.competition}" if loaded.competition else ""
         when = f" by {loaded.history.moment:%Y-%m-%d %H:%M} UTC" if loaded.history.moment else ""
@@ -100,15 +99,13 @@ def add(
     paper
         No money was staked. Paper bets are summed separately.
     """
-    from scoreline.betting.ledger.bets import Bets
     from scoreline.sources.sheets.odds_formats import parse_line
 
     try:
         at = None if line is None else parse_line(line)
     except ValueError:
         raise SettingError(f"{line!r} is not a line. Write it as 2.25 or -0.5.") from None
-    ledger = Bets(data.opened())
-    number = ledger.add(
+    number = ledger(data).add(
         data.load(paths, prices=False).history,
         home,
         away,
@@ -139,10 +136,9 @@ def import_(sheet: Path, /, *paths: Paths, data: Data = Data()) -> None:
     sheet
         With a date, match, selection, odds and stake for each bet.
     """
-    from scoreline.betting.ledger.bets import Bets
 
     plain = replace(data, column=(), date_order=None, timezone=None, ignore=())
-    added = Bets(data.opened()).import_sheet(
+    added = ledger(data).import_sheet(
         sheet,
         results_for(paths, plain).history,
         columns=data.columns,
@@ -160,13 +156,12 @@ def export(*paths: Paths, data: Data = Data(), output: Output = Output()) -> Non
 
     Example: `scoreline bets export --output my-bets.csv`
     """
-    from scoreline.betting.ledger.bets import Bets
 
     if data.competition:
         raise SettingError("An export has every bet. Drop --competition.")
     if output.kind == "table" and not output.format:
         output = replace(output, format="csv")
-    output.emit(Bets(data.opened()).export(results_for(paths, data).history))
+    output.emit(ledger(data).export(results_for(paths, data).history))
 
 
 @run.command
@@ -193,11 +188,10 @@ def accumulator(
         No money was staked. Paper bets are summed separately.
     """
     from scoreline.analysis.accumulators import priced_legs
-    from scoreline.betting.ledger.bets import Bets
 
     if stake is not None:
-        history, ledger = data.load(paths, prices=False).history, Bets(data.opened())
-        number = ledger.add_accumulator(history, leg, stake=stake, bookmaker=bookmaker, paper=paper)
+        history, bets = data.load(paths, prices=False).history, ledger(data)
+        number = bets.add_accumulator(history, leg, stake=stake, bookmaker=bookmaker, paper=paper)
         note_recorded([number], data)
         return
     if bookmaker or paper:
@@ -213,9 +207,8 @@ def remove(number: int, /, *, storing: Storing = Storing()) -> None:
 
     Example: `scoreline bets remove 3`
     """
-    from scoreline.betting.ledger.bets import Bets
 
-    Bets(storing.opened()).remove(number)
+    ledger(storing).remove(number)
     note(f"Removed bet {number}.")
 
 
@@ -251,9 +244,8 @@ def settle(
     leg
         The one leg of an accumulator that has this outcome.
     """
-    from scoreline.betting.ledger.bets import Bets
 
-    Bets(storing.opened()).settle(number, outcome, profit=profit, leg=leg)
+    ledger(storing).settle(number, outcome, profit=profit, leg=leg)
     part = f"leg {leg} of " if leg else ""
     note(f"Settled {part}bet {number}: {outcome or f'a profit of {profit:,.2f}'}.")
 

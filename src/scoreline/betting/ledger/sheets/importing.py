@@ -1,6 +1,6 @@
 """Adding a sheet's bets to the record: all of them, or none."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,6 @@ from scoreline.betting.ledger.storage import OVERRIDES, BetTables
 from scoreline.betting.settlement import OUTCOMES
 from scoreline.history import History
 from scoreline.sources import Options, load_table
-from scoreline.sources.batch import DateOrder
 from scoreline.sources.sheets.table import Table
 from scoreline.store.store import Store
 
@@ -65,21 +64,11 @@ class Added:
         return "\n".join([f"Added {count:,} bet{'s' * (count != 1)}{held}.", *self.notes])
 
 
-def import_sheet(
-    sheet: Any,
-    history: History,
-    store: Store,
-    columns: Mapping[str, str],
-    ignore: Collection[str],
-    date_order: DateOrder | None,
-    timezone: str | None,
-) -> Added:
-    options = Options.of(date_order=date_order, timezone=timezone)
-    table = load_table(sheet, "The sheet", [*KEYS, *columns.values()])
-    headers = Headers(table, columns, ignore)
+def import_sheet(sheet: Any, history: History, store: Store, options: Options) -> Added:
+    table = load_table(sheet, "The sheet", [*KEYS, *options.columns.values()])
+    headers = Headers(table, options.columns, options.ignore)
     table = without_totals(table, headers)
-    rows = read_rows(table, headers, options.date_order, options.timezone)
-    written = read_bets(table, headers, rows, history)
+    written = read_bets(table, headers, read_rows(table, headers, options), history)
     new = storage.as_tables([bet.slip for bet in written], imported=True)
     overrides, differing = _overrides(written, new, history, store)
     with merged(new, history, store) as done:

@@ -10,7 +10,7 @@ import polars as pl
 from scoreline.betting.ledger.sheets import figures
 from scoreline.betting.ledger.sheets.headers import Headers
 from scoreline.history.schema import MOMENT
-from scoreline.sources.batch import DateOrder
+from scoreline.sources import Options
 from scoreline.sources.sheets import cells
 from scoreline.sources.sheets.dates import date_order, read_dates
 from scoreline.sources.sheets.odds_formats import parse_line
@@ -66,9 +66,7 @@ def without_totals(table: Table, headers: Headers) -> Table:
     return table.filter(table.frame.select(dated | named).to_series())
 
 
-def read_rows(
-    table: Table, headers: Headers, order: DateOrder | None, zone: str | None
-) -> list[Row]:
+def read_rows(table: Table, headers: Headers, options: Options) -> list[Row]:
     table.check_width()
     height = table.frame.height
 
@@ -88,7 +86,7 @@ def read_rows(
     names = ("home", "away", "competition", "season", "bookmaker", "accumulator")
     columns = {
         "at": range(height),
-        **_times(table, headers, order, zone),
+        **_times(table, headers, options),
         **{role: column(role, cells.name) for role in names},
         **{role: column(role, money) for role in _AMOUNTS},
         "match": column("match", _lines),
@@ -105,15 +103,14 @@ def read_rows(
     return [*map(Row._make, zip(*(columns[name] for name in Row._fields), strict=True))]
 
 
-def _times(
-    table: Table, headers: Headers, order: DateOrder | None, zone: str | None
-) -> dict[str, list[Any]]:
+def _times(table: Table, headers: Headers, options: Options) -> dict[str, list[Any]]:
     dated = {role: header for role in _DATES if (header := headers[role])}
     # A column that shows its own order gives it whichever is usual, and settles the others'.
     either = ((date_order(table, h, "dmy"), date_order(table, h, "mdy")) for h in dated.values())
     shown = {first for first, second in either if first == second}
-    order = order or (shown.pop() if len(shown) == 1 else None)
-    read = {r: read_dates(table, h, order=order, zone=zone or "UTC") for r, h in dated.items()}
+    order = options.date_order or (shown.pop() if len(shown) == 1 else None)
+    zone = options.timezone or "UTC"
+    read = {r: read_dates(table, h, order=order, zone=zone) for r, h in dated.items()}
     days, moments = next(iter(read.values()))
     placed = [None] * len(days)
     if "placed_at" in read:
