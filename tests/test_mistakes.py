@@ -113,7 +113,7 @@ MISTAKES = {
     "one for each match": lambda h, f: sl.Forecast.from_rates([1, 2], [1, 2, 3]),
     "not the outcomes of one market": lambda h, f: sl.odds.remove_margin([1.8, 2.5, 3.1] * 9),
     "not a margin method": lambda h, f: sl.odds.remove_margin(2, 3),
-    "Books come from a History": lambda h, f: sl.odds.sharp_books(PAIRS),
+    "This needs a History: pass": lambda h, f: sl.odds.sharp_books(PAIRS),
     "a list of bets": lambda h, f: sl.kelly_stakes(TWO, (0, HOME, 2.5)),
     "'away' is not a market": lambda h, f: sl.kelly_stakes(TWO, [(0, "away", 2.5)]),
     "list of amounts": lambda h, f: sl.drawdown([100, np.nan, 90]),

@@ -15,7 +15,8 @@ from scoreline.betting.ledger.sheets.rows import read_rows, without_totals
 from scoreline.betting.ledger.storage import OVERRIDES, BetTables
 from scoreline.betting.settlement import OUTCOMES
 from scoreline.history import History
-from scoreline.sources import Options, load_table
+from scoreline.sources.batch import Options
+from scoreline.sources.sheets.files import load_table
 from scoreline.sources.sheets.table import Table
 from scoreline.store.store import Store
 

@@ -10,9 +10,9 @@ import polars as pl
 from scoreline.betting.ledger.sheets import figures
 from scoreline.betting.ledger.sheets.headers import Headers
 from scoreline.history.schema import MOMENT
-from scoreline.sources import Options
+from scoreline.sources.batch import Options
 from scoreline.sources.sheets import cells
-from scoreline.sources.sheets.dates import date_order, read_dates
+from scoreline.sources.sheets.dates import date_order, read_times
 from scoreline.sources.sheets.odds_formats import parse_line
 from scoreline.sources.sheets.table import BLANKS, Table
 
@@ -110,11 +110,11 @@ def _times(table: Table, headers: Headers, options: Options) -> dict[str, list[A
     shown = {first for first, second in either if first == second}
     order = options.date_order or (shown.pop() if len(shown) == 1 else None)
     zone = options.timezone or "UTC"
-    read = {r: read_dates(table, h, order=order, zone=zone) for r, h in dated.items()}
-    days, moments = next(iter(read.values()))
+    read = {r: read_times(table, h, order=order, zone=zone) for r, h in dated.items()}
+    days, moments = next(iter(read.values()))["date", "kickoff"]
     placed = [None] * len(days)
     if "placed_at" in read:
-        on, at = read["placed_at"]
+        on, at = read["placed_at"]["date", "kickoff"]
         placed = at.fill_null(on.cast(MOMENT)).to_list()
     return {"date": days.to_list(), "kickoff": moments.to_list(), "placed_at": placed}
 
