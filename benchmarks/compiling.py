@@ -32,7 +32,7 @@ def _seconds(source: Path, words: list[object], folder: Path, later: bool = Fals
     with TemporaryDirectory(dir=folder) as own:
         names = f"PYTHONPATH={source}", f"NUMBA_CACHE_DIR={own}", f"SCORELINE_STORE={own}/store"
         command = ["env", "-C", own, *names, *PYTHON, "-m", "scoreline"]
-        period = "--from", "2022-08-01", "--to", "2024-06-30"
-        process([*command, "plan", "first", "--competition", "E0", *period], 1, warm=False)
+        terms = "--bookmaker", "bet365", "--from", "2022-08-01", "--to", "2024-06-30"
+        process([*command, "plan", "first", "--competition", "E0", *terms], 1, warm=False)
         runs = (1, 5)[: 1 + later]
         return [process([*command, *words], n, warm=False, one_thread=False).wall for n in runs]
