@@ -55,7 +55,7 @@ class Iterative:
         tie = np.where(tie * tie < 0.9999 * own * other, tie, 0.0)
         # A cluster of one is solved already.
         scale = (np.bincount(clusters) > 1)[clusters] / (own * other - tie * tie)
-        self._precision, self._grouping, self._between = precision, grouping, Direct.of(sums)
+        self._precision, self.grouping, self._between = precision, grouping, Direct.of(sums)
         self._inverse = np.array([other * scale, -tie * scale])
         self.concave = self._between.concave
 
@@ -63,14 +63,14 @@ class Iterative:
         """Stop at a residual whose norm is under `tolerance`, or where the matrix is indefinite."""
         factor, room = self._between.factor, np.zeros((5, len(vector)))
         room[1] = vector
-        preconditioner = self._grouping, self._inverse, factor, np.empty(len(factor))
+        preconditioner = self.grouping, self._inverse, factor, np.empty(len(factor))
         _conjugate_gradients(self._precision, *preconditioner, tolerance, room)
         return room[0]  # type: ignore[no-any-return]
 
     def flattest(self) -> tuple[float, Floats]:
         """As `Direct.flattest`, among the directions that move whole clusters."""
         value, direction = self._between.flattest()
-        return value, direction[self._grouping.clusters]
+        return value, direction[self.grouping.clusters]
 
 
 Solver = Direct | Iterative
@@ -168,17 +168,21 @@ def _dot(one: Floats, other: Floats) -> float:
 
 @kernel
 def _factorise(matrix: Floats, factor: Floats) -> bool:
+    """Two rows at a time, which share their reads. An odd last row is done twice."""
+    last = len(matrix) - 1
     for j in range(len(matrix)):
-        scale = 1.0
-        for i in range(np.uint64(j), np.uint64(len(matrix))):
-            total = matrix[j, i]
+        scale, own = 1.0, factor[j]
+        for i in range(j, len(matrix), 2):
+            one, two = np.uint64(i), np.uint64(min(i + 1, last))
+            first, second = matrix[j, one], matrix[j, two]
             for k in range(j):
-                total -= factor[i, k] * factor[j, k]
+                first -= factor[one, k] * own[k]
+                second -= factor[two, k] * own[k]
             if i == j:
-                if not total > 0:
+                if not first > 0:
                     return False
-                scale = 1 / sqrt(total)
-            factor[i, j] = total * scale
+                scale = 1 / sqrt(first)
+            factor[one, j], factor[two, j] = first * scale, second * scale
     return True
 
 

@@ -8,7 +8,7 @@ from scoreline.arrays import Floats, Ints
 from scoreline.compiled import kernel
 from scoreline.errors import check_range
 from scoreline.inference import Objective, Prior, Sparse, maximise
-from scoreline.inference.solvers import Solver
+from scoreline.inference.solvers import Iterative, Solver
 from scoreline.models.likelihood.estimate import Estimate
 from scoreline.models.likelihood.model import USUAL_LEVELS, LikelihoodModel
 from scoreline.models.likelihood.strength_prior import StrengthPrior
@@ -88,7 +88,8 @@ class ShrunkModel(LikelihoodModel):
             _pin(len(strengths.matches), len(strengths.leagues), mean, *precision[:2], start)
         parts = scale * _STYLE, scale * _QUALITY
         if len(mean) > _LARGEST_DENSE:
-            grouping = strengths.grouping(design.layout.places, len(mean))
+            known = nearby.grouping if isinstance(nearby, Iterative) else None
+            grouping = known or strengths.grouping(design.layout.places, len(mean))
             prior = Prior(mean, strengths.add_precision(precision, *parts), grouping)
         else:
             prior = Prior(mean, strengths.add_precision(precision.dense(), *parts))

@@ -66,7 +66,11 @@ class StrengthPrior(NamedTuple):
         """A league's attacks are a cluster, and its defences another. The rest stand alone."""
         own = np.arange(size, dtype=np.uint32)
         clusters, partners = own.copy(), own.copy()
-        league = np.column_stack([1 - self.share.sum(axis=1), self.share]).argmax(axis=1)
+        league = np.zeros(len(self.share), dtype=np.intp)
+        if self.share.size:  # the first league has the share that the others leave
+            league = self.share.argmax(axis=1)
+            most = self.share[np.arange(len(league)), league]
+            league = np.where(most > 1 - self.share @ np.ones(self.share.shape[1]), league + 1, 0)
         for name, other in (("attack", "defence"), ("defence", "attack")):
             levels = np.append(layout[name].start, own[layout[f"league {name}"]])
             clusters[layout[name]] = levels[league]
@@ -96,15 +100,15 @@ def _fill(
         diagonal[level] = diagonal[level + leagues] = _LEAGUE_PRECISION
         share[len(exposure) + 1 + k, k] = 1.0
     for team in range(teams if leagues else 0):
-        total = 1e-300
-        for k in range(len(played) if team < len(exposure) else 0):
-            total += exposure[team, played[k]]
+        known, total, gap = team < len(exposure), 1e-300, 0.0
+        for league in range(exposure.shape[1] if known else 0):
+            total += exposure[team, league]
         for k in range(leagues):
-            if team < len(exposure):
+            if known and exposure[team, played[k + 1]]:
                 share[team, k] = exposure[team, played[k + 1]] / total
-            gap = share[team, k] * mean[_START + 2 * teams + k]
-            mean[_START + team] += gap
-            mean[_START + teams + team] -= gap
+            gap += share[team, k] * mean[_START + 2 * teams + k]
+        mean[_START + team] += gap
+        mean[_START + teams + team] -= gap
 
 
 @kernel
