@@ -17,6 +17,7 @@ from scoreline.history.quotes import as_quotes
 from scoreline.history.results import Results
 from scoreline.history.schema import MATCHES, MOMENT, OUTCOME, STATUS, conform
 
+_BLANKED = pl.col([name for name in OUTCOME if name != "status"])
 _MATCH_DAY = pl.min_horizontal(pl.col("date").cast(MOMENT), "kickoff")
 
 
@@ -241,11 +242,8 @@ def as_fixtures(matches: pl.DataFrame, moments: Ints | None = None) -> pl.DataFr
 
 
 def _hide(matches: pl.DataFrame, unless: pl.Expr) -> pl.DataFrame:
-    scheduled = pl.lit("scheduled", STATUS)
-    return matches.with_columns(
-        pl.when(unless).then(name).otherwise(scheduled if name == "status" else None).alias(name)
-        for name in OUTCOME
-    )
+    status = pl.when(unless).then("status").otherwise(pl.lit("scheduled", STATUS))
+    return matches.with_columns(pl.when(unless).then(_BLANKED), status)
 
 
 def _checked(matches: pl.DataFrame) -> pl.DataFrame:
