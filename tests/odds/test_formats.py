@@ -1,6 +1,9 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
+import scoreline as sl
 from scoreline import SettingError
 from scoreline.odds import from_decimal, to_decimal
 
@@ -42,3 +45,16 @@ def test_round_trip(format):
 def test_what_is_no_price_is_refused(value, format):
     with pytest.raises(SettingError):
         to_decimal(value, format)
+
+
+def test_fractions_are_those_that_exact_arithmetic_gives():
+    def exact(decimal):
+        winnings = Fraction(decimal - 1)
+        near = (winnings.limit_denominator(most) for most in (1, 10, 20, 100, 1000, 10**6))
+        best = next(one for one in near if abs(one - winnings) <= winnings / 1000)
+        return f"{best.numerator}/{best.denominator}"
+
+    rng = np.random.default_rng(0)
+    odds = [*np.arange(101, 3000) / 100, *1 + np.exp(rng.uniform(-6, 12, 3000)), 1e300]
+    assert sl.odds.from_decimal(odds, "fractional").tolist() == [*map(exact, odds)]
+    assert sl.odds.from_decimal(1 + 2.0**-30, "fractional") == f"1/{2**30}"

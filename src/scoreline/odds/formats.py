@@ -1,8 +1,6 @@
 """Odds as decimals, fractions, American prices and probabilities."""
 
 import re
-from fractions import Fraction
-from functools import lru_cache
 from math import inf, nan
 from typing import Any
 
@@ -104,7 +102,7 @@ def from_decimal(odds: ArrayLike, format: str) -> NDArray[Any]:
     format, decimal = _format(format), to_decimal(odds)
     if format == "fractional":
         prices, which = np.unique(decimal, return_inverse=True)
-        return np.array([_fraction(price) for price in prices.tolist()], dtype=str)[which]
+        return np.array(_fractions(prices - 1), dtype=str)[which]
     if format == "american":
         return np.where(decimal >= 2, 100 * (decimal - 1), -100 / (decimal - 1))
     return 1 / decimal if format == "probability" else decimal
@@ -151,12 +149,30 @@ def _from_text(text: str, format: str) -> float:
     return float(to_decimal(value, format))
 
 
-@lru_cache(maxsize=4096)
-def _fraction(decimal: float) -> str:
-    """The simplest fraction within a thousandth of the winnings."""
-    exact = Fraction(decimal - 1)
-    for denominator in (1, 10, 20, 100, 1000, 10**6, 10**18):
-        near = exact.limit_denominator(denominator)
-        if abs(near - exact) <= exact / 1000:
-            break
-    return f"{near.numerator}/{near.denominator}"
+def _fractions(winnings: Floats) -> list[str]:
+    """The simplest fraction within a thousandth of each."""
+    found, left = (
+        np.array([np.ones(len(winnings)), np.rint(1 / winnings)]),
+        np.arange(len(winnings)),
+    )
+    for most in (1, 10, 20, 100, 1000, 10**6):
+        near = _nearest_fraction(winnings[left], most)
+        close = np.abs(near[0] / near[1] - winnings[left]) <= winnings[left] / 1000
+        found[:, left[close]], left = near[:, close], left[~close]
+    return [f"{won:.0f}/{staked:.0f}" for won, staked in zip(*found.tolist(), strict=True)]
+
+
+def _nearest_fraction(values: Floats, most: int) -> Floats:
+    """[numerator / denominator, value], by continued fractions. No denominator is above `most`."""
+    ones, whole = np.ones(len(values)), np.floor(values)
+    before, last, rest = np.array([ones, 0 * ones]), np.array([whole, ones]), values - whole
+    while (going := (rest > 0) & (before[1] + last[1] <= most)).any():
+        rest = 1 / np.where(going, rest, 1.0)
+        going &= before[1] + np.floor(rest) * last[1] <= most
+        step = before + np.floor(rest) * last
+        before, last = np.where(going, last, before), np.where(going, step, last)
+        rest = np.where(going, rest % 1, 0.0)
+    other = before + (most - before[1]) // last[1] * last
+    with np.errstate(divide="ignore"):
+        closer = np.abs(other[0] / other[1] - values) < np.abs(last[0] / last[1] - values)
+    return np.where(closer, other, last)

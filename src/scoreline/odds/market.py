@@ -64,7 +64,8 @@ def market_forecast(
         part = np.broadcast_to(part, (count, 3))
         at, lined = np.flatnonzero(~np.isnan(part).all(axis=1)), market != "1x2"
         odds = part[at, int(lined) :]
-        for margin in (m for m in (1 / odds).sum(axis=1) - 1 if (odds > 1).all() and abs(m) > 0.4):
+        margins = (1 / odds).sum(axis=1) - 1 if (odds > 1).all() else np.zeros(0)
+        for margin in margins[np.abs(margins) > 0.4][:1]:
             raise SettingError(
                 f"The {market} odds add up to {1 + margin:.0%}: they are not one book."
             )
