@@ -39,7 +39,8 @@ def number_rows(columns: Sequence[pl.Series]) -> tuple[Ints, Ints]:
 
 def text_codes(texts: pl.Series) -> tuple[pl.Series, Ints]:
     """The distinct texts as first met, of which null may be one, and each text's position."""
-    if texts.null_count() in (0, len(texts)) and texts.min() == texts.max():
+    alike = not len(texts) or (texts.item(0) == texts.item(-1) and texts.min() == texts.max())
+    if alike and texts.null_count() in (0, len(texts)):
         return texts.head(1), np.zeros(len(texts), dtype=np.uint32)
     distinct = texts.unique(maintain_order=True)
     names = distinct.drop_nulls() if distinct.has_nulls() else distinct
