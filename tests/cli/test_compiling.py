@@ -18,7 +18,7 @@ def started(monkeypatch, caplog):
         return workers[-1]
 
     caplog.set_level(logging.INFO, "scoreline")
-    monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
+    monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", 8)
     monkeypatch.setattr("joblib.cpu_count", lambda: 8)
     monkeypatch.setattr(subprocess, "Popen", record)
     return workers
@@ -34,9 +34,9 @@ def test_workers_share_the_jobs_and_stop_with_the_command(started):
     assert all(worker.returncode is not None for worker in started)
 
 
-@pytest.mark.parametrize(("threads", "level"), [("1", logging.INFO), ("8", logging.WARNING)])
+@pytest.mark.parametrize(("threads", "level"), [(1, logging.INFO), (8, logging.WARNING)])
 def test_none_starts_with_one_thread_or_no_cache(started, monkeypatch, threads, level):
-    monkeypatch.setenv("NUMBA_NUM_THREADS", threads)
+    monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", threads)
     with compiling.compiling_ahead("predict"):
         LOG.log(level, "Compiling")
     assert not started

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import kstest
 
 import scoreline as sl
 from scoreline.inference import Design, Mixture, Objective, Prior, maximise
@@ -101,7 +102,7 @@ def test_the_factor_and_its_inverse_equal_numpys(size):
 
 
 def test_a_family_of_ones_own_is_given_zeros_each_time():
-    class Adding(sl.Family):
+    class Adding(type(sl.Poisson.family)):
         name = "adding"
 
         def log_probability(self, goals, linear, value, slope, curvature):
@@ -111,6 +112,34 @@ def test_a_family_of_ones_own_is_given_zeros_each_time():
 
     own, poisson = (maximise(problem(family)).point for family in (Adding(), sl.Poisson.family))
     assert own.parameters == pytest.approx(poisson.parameters, abs=1e-7)
+
+
+@pytest.mark.parametrize("kind", ["poisson", "dixon-coles", "own grid"])
+def test_prices_are_those_of_the_grids_in_a_batch_of_any_size(kind):
+    class Swapped(type(sl.DixonColes.family)):
+        def grid(self, rates, shape, width):
+            return super().grid(rates[::-1], shape, width)
+
+    family = {"poisson": sl.Poisson.family, "dixon-coles": sl.DixonColes.family}.get(
+        kind, Swapped()
+    )
+    rng, markets = np.random.default_rng(0), [sl.Result("home"), sl.CorrectScore(1, 0)]
+    shape = rng.uniform(-0.3, 0.3, (len(family.shapes), 300))
+    forecast = sl.Forecast(family, np.exp(rng.normal(0.3, 0.8, (2, 300))), shape)
+    chances, grid = forecast.probabilities(markets), forecast.grid
+    np.testing.assert_allclose(
+        chances.T, [np.tril(grid, -1).sum((1, 2)), grid[:, 1, 0]], atol=1e-14
+    )
+    if kind != "own grid":
+        assert [
+            forecast[i].probabilities(markets)[0].tolist() for i in range(300)
+        ] == chances.tolist()
+
+
+def test_normal_draws_pass_a_test_of_their_distribution():
+    draws = Mixture.gaussian(np.zeros(3), np.eye(3)).draw(100_001, np.random.default_rng(0))
+    assert kstest(draws.ravel(), "norm").pvalue > 0.01
+    assert np.corrcoef(draws.T**2) == pytest.approx(np.eye(3), abs=0.015)
 
 
 def test_a_mixture_agrees_with_its_draws():

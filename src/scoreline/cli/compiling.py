@@ -1,14 +1,13 @@
 """While a command compiles its first loops, spare cores compile those that come later."""
 
 import logging
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 _MOST_WORKERS = 2  # each takes about 300 MB
-# Functions of `warm_up`. A verdict's come last first, as its own process starts from the other end.
+# Functions of `warm_up`, in order. Some commands need others sooner.
 _USUAL = ("grids", "seasons", "halves", "likelihood", "bets")
 _FIRST = {"price": ("grids", "halves"), "checklist": ("likelihood", "halves")}
 _FIRST |= dict.fromkeys(("value", "bets", "audit"), ("grids", "bets"))
@@ -39,11 +38,11 @@ class _Workers(logging.Handler):
         from subprocess import DEVNULL, Popen
 
         from joblib import cpu_count
+        from numba import config
 
         if record.levelno != logging.INFO:  # what they compiled could not be kept
             return
-        cores = min(cpu_count(), int(os.environ.get("NUMBA_NUM_THREADS") or cpu_count()))
-        count = min(cores - 1, _MOST_WORKERS)
+        count = min(cpu_count() - 1, config.NUMBA_NUM_THREADS - 1, _MOST_WORKERS)
         for first in range(count):
             words = [sys.executable, "-P", "-m", "scoreline.cli.warm_up", *self.jobs[first::count]]
             with suppress(OSError):

@@ -46,17 +46,14 @@ class _FirstRunNotice(event.Listener):  # type: ignore[misc]
         function = compilation.data["dispatcher"].py_func
         if not self.said and function.__module__.startswith("scoreline"):
             self.said = True
-            log, start = (
-                logging.getLogger(__name__),
-                "Compiling for this machine. It takes some seconds,",
+            kept = is_writable(function)
+            logging.getLogger(__name__).log(
+                logging.INFO if kept else logging.WARNING,
+                "Compiling for this machine. It takes some seconds, %s",
+                "on the first run only."
+                if kept
+                else "on every run until NUMBA_CACHE_DIR names a folder that you can write.",
             )
-            if is_writable(function):
-                log.info("%s on the first run only.", start)
-            else:
-                log.warning(
-                    "%s on every run until NUMBA_CACHE_DIR names a folder that you can write.",
-                    start,
-                )
 
     def on_end(self, compilation: Any) -> None:
         """Numba's listeners must have this method."""

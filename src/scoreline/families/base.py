@@ -68,6 +68,10 @@ class Family(ABC):
     # Whether, for the same goals, `log_probability` sets the same cells and reads no old ones.
     _overwrites: ClassVar[bool] = False
 
+    def __init_subclass__(cls) -> None:
+        if "log_probability" in vars(cls):
+            cls._overwrites = vars(cls).get("_overwrites", False)
+
     @property
     def of(self) -> str:
         """What it counts."""

@@ -19,6 +19,7 @@ _HOME, _AWAY = np.indices((2, 2, 1), dtype=np.float64, sparse=True)[:2]  # goals
 
 class LowScoreDependence(IndependentPoisson):
     name = "dixon-coles"
+    _overwrites = True
     shapes = (Shape("rho", start=0.0, prior_mean=-0.05, prior_sd=0.06),)
 
     def log_probability(

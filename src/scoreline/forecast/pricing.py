@@ -1,6 +1,7 @@
 """Prices from grids: a market's payoff on each score, weighted by that score's probability."""
 
 from collections.abc import Iterable, Sequence
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -219,10 +220,11 @@ class PricedGrids(Grids):
         if not expected.size:
             return expected
         own = self.log_rate_covariance is None and self.tilt is None and not self._timed
-        if asked.plain and own and isinstance(self.family, IndependentPoisson):
-            width = self.family.width(self.rates, self.shape)
+        if asked.plain and own and type(self.family).grid is IndependentPoisson.grid:
+            family = cast(IndependentPoisson, self.family)
+            width = family.width(self.rates, self.shape)
             paid = asked.table(width, (FULL_TIME,))[::every]
-            return self.family.expected(self.rates, self.shape, width, paid)
+            return family.expected(self.rates, self.shape, width, paid)
         if asked.plain:
             for rows, grid in self.chunks():
                 width = grid.shape[1]
