@@ -20,6 +20,7 @@ from scoreline.betting.selections import (
 from scoreline.forecast import Forecast
 from scoreline.history import History
 from scoreline.history.labels import distinct_rows
+from scoreline.history.results import figures_frame
 from scoreline.history.schema import BOOK, MOMENT
 from scoreline.markets.catalogue import GOALS, MarketName
 from scoreline.odds import with_fair
@@ -127,7 +128,7 @@ class FairBooks:
         won, lost = np.where(bets["lay"].to_numpy(), [lost, won], [won, lost])
         source[by_grid] = 1
         source[np.isnan(won)], quoted[np.isnan(won)] = 0, np.nan
-        numbers = pl.DataFrame({"line": quoted, "won": won, "lost": lost}, nan_to_null=True)
+        numbers = figures_frame({"line": quoted, "won": won, "lost": lost})
         return pl.concat(sources, rechunk=True)[source].hstack(numbers)
 
     def _chosen_books(self, name: MarketName) -> Books | None:
@@ -173,7 +174,7 @@ def _grid_shares(
     forecast: Forecast, rows: Ints, selections: list[Selection], which: Ints, lines: Floats
 ) -> tuple[Floats, Floats]:
     """A backer's expected shares for each of `selections[which]`, at the given lines."""
-    asked = pl.DataFrame({"which": which, "line": lines}, nan_to_null=True)
+    asked = figures_frame({"line": lines}).insert_column(0, pl.Series("which", which))
     kinds, kind = distinct_rows(asked)
     markets = [selections[n]._replace(line=line).to_market() for n, line in kinds.rows()]
     return expected_shares(forecast, Picks(rows, kind, markets, np.zeros(len(rows), bool)))

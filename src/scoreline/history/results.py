@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from scoreline.arrays import Bools, Floats, Ints
+from scoreline.history.labels import text_codes
 from scoreline.history.schema import STAGE
 
 T = TypeVar("T")
@@ -141,10 +142,9 @@ class Results:
 
 def encode(names: pl.Series) -> tuple[list[str], Ints]:
     """The sorted distinct names, and each value's position among them."""
-    distinct = sorted(names.unique().to_list())
-    if len(distinct) == 1:
-        return distinct, np.zeros(len(names), dtype=np.int32)
-    return distinct, names.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32)
+    distinct, codes = text_codes(names)
+    order = distinct.arg_sort().to_numpy()
+    return distinct[order].to_list(), order.argsort().astype(np.int32)[codes]
 
 
 def pair(frame: pl.DataFrame, statistic: str) -> Floats:

@@ -50,19 +50,6 @@ _MONTHS = {
 Clock = tuple[float, int | str | None]
 
 
-def read_dates(
-    table: Table,
-    header: str,
-    time_header: str | None = None,
-    *,
-    order: DateOrder | None = None,
-    zone: str = "UTC",
-) -> tuple[pl.Series, pl.Series]:
-    """Each row's date, and its moment in UTC where it has a time. A bare time is in `zone`."""
-    times = read_times(table, header, time_header, order=order, zone=zone)
-    return times["date"], times["kickoff"]
-
-
 def read_times(
     table: Table,
     header: str,
